@@ -112,3 +112,12 @@ func refuseProtected(g protect.Guard, cause error) action.Decision {
 		Source: builtInSource, Remedy: byHand, Serious: true,
 	}
 }
+
+// refuseBlind is for a list with a gap, such as a git config that may name any folder as the one for hooks.
+func refuseBlind(cause error) action.Decision {
+	return action.Decision{
+		Verdict: action.Deny, Rule: "protected.unknown", Source: builtInSource, Serious: true,
+		Reason: "supervise cannot tell which files are protected: " + action.Printable(cause.Error()),
+		Remedy: "mend that outside the session, and start again",
+	}
+}

@@ -46,6 +46,9 @@ func (j *judge) write(a *action.Action) action.Decision {
 		return d
 	}
 	d := j.ordinaryWrite(a, t)
+	if err := j.protected().Incomplete; err != nil && d.Verdict != action.Deny && (t.in == project || t.in == outside) {
+		return refuseBlind(err)
+	}
 	if guard.verdict != action.Allow {
 		return j.guardedWrite(a, guard, d)
 	}

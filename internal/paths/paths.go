@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -69,6 +70,9 @@ func (t Tree[T]) Find(path string) (root string, value T) {
 	return "", value
 }
 
+// ErrNotRegular is what Read has against a folder, a FIFO or a device.
+var ErrNotRegular = errors.New("is not a regular file")
+
 // Read returns a regular file of at most limit bytes. A FIFO in its place does not make it wait.
 func Read(path string, limit int64) ([]byte, error) {
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -81,7 +85,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, fmt.Errorf("%s %w", path, ErrNotRegular)
 	case info.Size() > limit:
 		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d", path, info.Size(), limit)
 	}

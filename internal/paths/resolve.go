@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -16,6 +17,7 @@ type Resolver map[string]name
 type name struct {
 	link    string
 	missing bool
+	barred  bool // its folder may not be searched
 }
 
 // Trace returns where path leads, whether or not that exists, and every link on the way.
@@ -77,12 +79,18 @@ func (r Resolver) Exists(path string) bool {
 	return (parent == path || r.Exists(parent)) && !r.look(path).missing
 }
 
+// Barred reports whether the way to a resolved path ended at a folder that may not be searched. A link may lie behind it.
+func (r Resolver) Barred(path string) bool {
+	_, last := Tree[name](r).Find(path)
+	return last.barred
+}
+
 func (r Resolver) look(path string) name {
 	found, ok := r[path]
 	if !ok {
 		var text [syscall.PathMax]byte
 		n, err := syscall.Readlink(path, text[:])
-		found = name{link: string(text[:max(n, 0)]), missing: err != nil && err != syscall.EINVAL} //nolint:errorlint // a bare errno
+		found = name{link: string(text[:max(n, 0)]), missing: err != nil && !errors.Is(err, syscall.EINVAL), barred: errors.Is(err, syscall.EACCES)}
 		r[path] = found
 	}
 	return found

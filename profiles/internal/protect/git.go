@@ -78,9 +78,8 @@ func (l *List) addCheckout(top string) {
 
 // pointer reads a file that holds a path, and keeps the links on that path from being replaced.
 func (l *List) pointer(file, prefix string) string {
-	data, err := paths.Read(file, 8<<10)
-	text, ok := strings.CutPrefix(strings.TrimSpace(string(data)), prefix)
-	if err != nil || !ok || text == "" {
+	text, ok := strings.CutPrefix(strings.TrimSpace(string(l.read(file, 8<<10))), prefix)
+	if !ok || text == "" {
 		return ""
 	}
 	if text = strings.TrimSpace(text); !filepath.IsAbs(text) {
@@ -141,8 +140,7 @@ func (l *List) addConfig(path, top string) (worktree string) {
 		return ""
 	}
 	l.configs[target] = true
-	data, _ := paths.Read(target, gitconfig.MaxSize)
-	settings, _ := gitconfig.Parse(data) // git obeys no config that it cannot read
+	settings, _ := gitconfig.Parse(l.read(target, gitconfig.MaxSize)) // git obeys no config with a syntax error
 	for _, s := range settings {
 		if s.Key() == "core.worktree" {
 			worktree = l.site.Links.Resolve(paths.Abs(l.site.Home, filepath.Dir(path), s.Value))

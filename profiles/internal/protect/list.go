@@ -22,6 +22,8 @@ type Site struct {
 type List struct {
 	// Repository is what the workspace's .git leads to.
 	Repository Repository
+	// Incomplete says what could not be read. Any path may then be one that belongs on the list.
+	Incomplete error
 
 	site    Site
 	fixed   paths.Tree[Guard] // all keys are folded
@@ -103,6 +105,9 @@ func (l *List) addAll(dir, names string, kind Kind) {
 // add protects what path leads to, each link on the way, and the folders above them.
 func (l *List) add(path string, g Guard) (target string) {
 	target, links := l.site.Links.Trace(path)
+	if l.site.Links.Barred(target) {
+		l.noteUnread(target, &os.PathError{Op: "look for", Path: target, Err: os.ErrPermission})
+	}
 	l.fixed[paths.Fold(target)] = g
 	l.addAbove(filepath.Dir(target), g.Kind)
 	for _, link := range links {
@@ -124,15 +129,6 @@ func (l *List) addLinksIn(dir string, kind Kind) {
 			l.add(dir+"/"+entry.Name(), Guard{Kind: kind})
 		}
 	}
-}
-
-// entries is empty for a folder that cannot be read, which nothing else that the user runs can read either.
-func (l *List) entries(dir string) []os.DirEntry {
-	if !l.site.Links.Exists(dir) {
-		return nil
-	}
-	entries, _ := os.ReadDir(dir)
-	return entries
 }
 
 // Find returns the guard on path, and the length of the protected path at or above it.
