@@ -39,9 +39,10 @@ uninstall:
 		share/bash-completion/completions/supervise share/zsh/site-functions/_supervise \
 		share/fish/vendor_completions.d/supervise.fish
 
+# Uncached, since go test cannot know that the end-to-end tests build supervise from the whole module.
 test:
 	@scripts/needs
-	go test -timeout 20m $(TESTFLAGS) ./...
+	go test -count=1 -timeout 20m $(TESTFLAGS) ./...
 
 lint: lint-go lint-filter lint-workflow
 
