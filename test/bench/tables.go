@@ -46,7 +46,7 @@ func (t *tables) print(w io.Writer, o options) {
 	table(w, t.targets, "Case", "Measure", "Result", "Target", "Met")
 	if len(t.peers) > 0 {
 		fmt.Fprintln(w)
-		table(w, t.peers, "Work", "Unsandboxed", "supervise", "its floor alone", "bubblewrap", "`codex sandbox`", "sandbox-runtime")
+		table(w, t.peers, "Work", "Unsandboxed", "supervise", "its floor alone", "a bare broker", "bubblewrap", "`codex sandbox`", "sandbox-runtime")
 	}
 }
 

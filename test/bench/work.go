@@ -16,7 +16,7 @@ const sandboxRuntime = "@anthropic-ai/sandbox-runtime@0.0.84"
 
 type wrapper func(argv ...string) []string
 
-// sandboxes gives supervise, its floor alone, and then its peers, each set up to let the work write the workspace and .git.
+// sandboxes gives supervise, its floor alone and with a bare broker, and then its peers, each set up to let the work write the workspace and .git.
 func (b *bench) sandboxes() []wrapper {
 	behind := func(front ...string) wrapper {
 		return func(argv ...string) []string { return slices.Concat(front, argv) }
@@ -27,7 +27,7 @@ func (b *bench) sandboxes() []wrapper {
 	}
 	b.Write("~/.srt-settings.json",
 		`{"network":{"allowedDomains":[],"deniedDomains":[]},"filesystem":{"denyRead":[],"allowWrite":["."],"denyWrite":[]}}`)
-	return append(all, b.floorAlone, b.bubblewrap,
+	return append(all, b.onFloor(floorAlone), b.onFloor(floorBare), b.bubblewrap,
 		behind(rig.Codex.Path(), "sandbox", "-c", "sandbox_mode=workspace-write",
 			"-c", fmt.Sprintf("sandbox_workspace_write.writable_roots=[%q]", b.Path(".git")), "--"),
 		behind(rig.PackageProgram(sandboxRuntime, "srt"), "--"))
@@ -124,7 +124,7 @@ func buildCase(b *bench) {
 	b.compare(job{
 		title: "a cold `go build` of an HTTP server", before: "rm -rf out; mkdir -p out/tmp",
 		work:   "CGO_ENABLED=0 GOCACHE=$PWD/out/cache GOTMPDIR=$PWD/out/tmp " + goProgram + " build -o out/server .",
-		rounds: 3, atMost: 1.1,
+		rounds: 5, atMost: 1.1,
 	})
 }
 

@@ -27,8 +27,8 @@ func work(job string, args []string) error {
 	switch job {
 	case "peak":
 		return printPeak(args)
-	case "floor":
-		return runOnFloor(args[0], args[1:])
+	case floorAlone, floorBare:
+		return runOnFloor(job, args[0], args[1:])
 	}
 	do := map[string]func(round int, args []string) error{
 		"idle": func(int, []string) error { return nil }, "hook": callHook, "download": download,
