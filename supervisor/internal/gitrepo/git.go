@@ -25,6 +25,7 @@ type git struct {
 	program string
 	dir     string
 	sha256  bool
+	text    bytes.Buffer // for ids, which reads thousands of files after a checkout
 }
 
 // findGit leaves PATH alone, since that often names folders of the workspace.

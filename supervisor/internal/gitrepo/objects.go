@@ -126,11 +126,12 @@ func (g *git) ids(path string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var text bytes.Buffer
+	text := &g.text
+	text.Reset()
 	plain, large := g.hasher(info.Size()), sha256.New()
 	sinks := []io.Writer{plain, large}
 	if info.Size() <= maxText {
-		sinks = append(sinks, &text)
+		sinks = append(sinks, text)
 	}
 	if _, err := io.CopyN(io.MultiWriter(sinks...), f, info.Size()); err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
