@@ -12,10 +12,9 @@ import (
 // Process is one line of the process table.
 type Process struct {
 	PID, Parent, Group, Session int
-	Name                        string // its own choice
-	Terminal                    int    // the device that controls it, or 0
-	Started                     int    // clock ticks after boot
-	Ended                       bool   // and not yet reaped
+	Terminal                    int  // the device that controls it, or 0
+	Started                     int  // clock ticks after boot
+	Ended                       bool // and not yet reaped
 }
 
 // Find reads one process. A thread's id gives the parent of its process.
@@ -44,9 +43,9 @@ func Living(pid int) (Process, bool) {
 func parse(pid int, stat []byte) (Process, bool) {
 	const state, parent, group, session, terminal, threads, started = 0, 1, 2, 3, 4, 17, 19 // proc_pid_stat(5), from after the name
 	// The name in parentheses may hold anything, parentheses too.
-	open, end := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	end := bytes.LastIndexByte(stat, ')')
 	fields := bytes.Fields(stat[end+1:])
-	if open < 0 || end < open || len(fields) <= started {
+	if end < 0 || len(fields) <= started {
 		return Process{}, false
 	}
 	number := func(field int) int {
@@ -55,7 +54,7 @@ func parse(pid int, stat []byte) (Process, bool) {
 	}
 	return Process{
 		PID: pid, Parent: number(parent), Group: number(group), Session: number(session),
-		Name: string(stat[open+1 : end]), Terminal: number(terminal), Started: number(started),
+		Terminal: number(terminal), Started: number(started),
 		// A process whose first thread has exited also shows as a zombie.
 		Ended: string(fields[state]) == "Z" && number(threads) == 1,
 	}, true
