@@ -19,13 +19,6 @@ const (
 	bundleV1 = stateV1 + "/session.bundle"
 )
 
-func readFile(t testing.TB, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	must(t, err)
-	return data
-}
-
 func TestVersion1StillOpens(t *testing.T) {
 	for _, ref := range []string{"a1b2c3d4e5f6", bundleV1} {
 		report, err := audit.Open(stateV1, "", ref)

@@ -7,9 +7,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/supervise/supervise/audit"
@@ -38,15 +38,18 @@ onload = () => {
 func TestPageInChromium(t *testing.T) {
 	rig.Require(t, "chromium")
 	pages := map[string]string{"/": driver, "/report": render(t, hostileSession(t), audit.HTML)}
-	var requests sync.Map
+	requests := make(chan string, 100)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		requests.Store(r.URL.Path, true)
+		requests <- r.URL.Path
 		_, _ = io.WriteString(w, pages[r.URL.Path])
 	}))
 	defer server.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking", "--dump-dom", server.URL)
+	cmd := exec.CommandContext(ctx, "chromium", "--headless", "--disable-gpu", "--disable-background-networking", "--dump-dom", server.URL)
+	if os.Geteuid() == 0 {
+		cmd.Args = append(cmd.Args, "--no-sandbox") // or it does not start
+	}
 	cmd.Env = []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir()}
 	dom, err := cmd.Output()
 	if err != nil {
@@ -64,9 +67,9 @@ func TestPageInChromium(t *testing.T) {
 	expect(t, "names", seen.Files[:3], hostile[:3])
 	expect(t, "findings: all, breaches, searched", []int{seen.Findings, seen.Breaches, seen.Found}, []int{22, 11, 1})
 	expect(t, "requests, scripts, foreign elements", []int{seen.Requests, seen.Scripts, seen.Foreign}, []int{0, 1, 0})
-	asked := map[any]any{}
-	for path, ok := range requests.Range {
-		asked[path] = ok
+	asked := map[string]bool{}
+	for len(requests) > 0 {
+		asked[<-requests] = true
 	}
-	expect(t, "what the server was asked for", asked, map[any]any{"/": true, "/control": true, "/report": true})
+	expect(t, "what the server was asked for", asked, map[string]bool{"/": true, "/control": true, "/report": true})
 }

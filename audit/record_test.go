@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -19,8 +20,6 @@ func (s *session) verify(ref string) error {
 	}
 	return err
 }
-
-func (s *session) id() string { return s.Dir()[strings.LastIndexByte(s.Dir(), '/')+1:] }
 
 func TestVerifyNoticesEveryAlteration(t *testing.T) {
 	s := newSession(t)
@@ -140,5 +139,20 @@ func TestReviewStoresNothingAndShowsDiffs(t *testing.T) {
 		if !strings.Contains(render(t, report, f), "a branch shows no commands") {
 			t.Errorf("%s does not say what the evidence cannot show", f)
 		}
+	}
+}
+
+func TestSecretsNeverReachTheRecord(t *testing.T) {
+	const secret = "hunter2hunter2"
+	argv := []string{"deploy", "--token", secret, "--password=" + secret + " " + secret, "https://me:" + secret + "@example.com"}
+	s := newSession(t).start(argv...)
+	line := fmt.Sprintf("API_KEY=%s curl -H 'Authorization: Bearer %[1]s' example.com", secret)
+	d := action.Decision{Reason: line, Remedy: line}
+	must(t, s.Action(action.Action{Kind: action.Command, Line: line}, d, action.Blocked, line))
+	must(t, s.Action(action.Action{Kind: action.Program, Argv: argv}, d, action.Allowed, ""))
+	must(t, s.Note(audit.Note{Kind: audit.Verify, Target: line, Reason: line}))
+	s.end()
+	if stored := s.sh("cat " + s.Dir() + "/*"); strings.Contains(stored, "hunter2") || !strings.Contains(stored, "API_KEY=*** curl") {
+		t.Errorf("the record:\n%s", stored)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/supervise/supervise/audit"
@@ -33,7 +34,8 @@ func TestMemoryDoesNotGrowWithEvents(t *testing.T) {
 	if reading := liveHeap() - empty - recording; max(recording, reading) > 4<<20 {
 		t.Errorf("recording holds %d bytes, and reading %d", recording, reading)
 	}
-	expect(t, "summary", report.Lines(false)[:42], "supervise: 1 file changed, 25000 blocked, ")
+	summary, _, _ := strings.Cut(report.Lines(false), " · ")
+	expect(t, "summary", summary, "supervise: 1 file changed, 25000 blocked, 0 breaches")
 }
 
 func BenchmarkChange(b *testing.B) {

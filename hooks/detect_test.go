@@ -31,14 +31,14 @@ func TestDetect(t *testing.T) {
 }
 
 func TestDetectRefuses(t *testing.T) {
-	for _, c := range [][3]string{
+	for _, c := range []struct{ agent, arg, says string }{
 		{"claude-old", "-p", "found Claude Code 2.0.1, but need"},
 		{"claude", "--bg", "works outside this session"},
 		{"codex", "--cloud", "works outside this session"},
 		{"codex", "remote-control", "works outside this session"},
 	} {
-		if _, _, err := newFixture(t, c[0]).try(c[1]); err == nil || !strings.Contains(err.Error(), c[2]) {
-			t.Errorf("%s %s: error %v, want %q", c[0], c[1], err, c[2])
+		if _, _, err := newFixture(t, c.agent).try(c.arg); err == nil || !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%s %s: error %v, want %q", c.agent, c.arg, err, c.says)
 		}
 	}
 }

@@ -113,21 +113,21 @@ func TestCodexAnswersLastButStayOutOfTheUsersConfig(t *testing.T) {
 }
 
 func TestBrokenSettingsNameTheirFile(t *testing.T) {
-	for _, c := range [][4]string{
+	for _, c := range []struct{ agent, file, text, says string }{
 		{"claude", ".claude/settings.json", "{", ".claude/settings.json is not a JSON object"},
 		{"codex", ".codex/config.toml", "a = 1\nb =", ".codex/config.toml:2"},
 		{"codex", ".codex/config.toml", "openai_base_url = 'example.com'", "is not an http or https URL"},
 	} {
-		f := newFixture(t, c[0])
-		f.write(c[1], c[2])
-		if _, _, err := f.try(); err == nil || !strings.Contains(err.Error(), c[3]) {
+		f := newFixture(t, c.agent)
+		f.write(c.file, c.text)
+		if _, _, err := f.try(); err == nil || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%q: error %v", c, err)
 		}
 	}
 }
 
 func TestResumeAndFirstPrompt(t *testing.T) {
-	for _, c := range [][3]string{
+	for _, c := range []struct{ agent, args, ending string }{
 		{"claude", "-p --add-dir a", "--resume=ID -p --add-dir a -- GOAL"},
 		{"claude", "-c own", "Grep,Glob -c own"},
 		{"codex", "-m x", "sandbox -m x resume ID -- GOAL"},
@@ -136,10 +136,10 @@ func TestResumeAndFirstPrompt(t *testing.T) {
 		{"codex", "exec resume --last", "exec resume --last -- GOAL"},
 		{"codex-0.98", "exec -c a=b --yolo own", "codex -c a=b --dangerously-bypass-approvals-and-sandbox exec resume ID own"},
 	} {
-		f := newFixture(t, c[0])
+		f := newFixture(t, c.agent)
 		f.setup.Resume, f.setup.Prompt = "ID", "GOAL"
-		if _, launch := f.prepare(strings.Fields(c[1])...); !strings.HasSuffix(strings.Join(launch.Argv, " "), c[2]) {
-			t.Errorf("%s %s: %q, want it to end in %q", c[0], c[1], launch.Argv, c[2])
+		if _, launch := f.prepare(strings.Fields(c.args)...); !strings.HasSuffix(strings.Join(launch.Argv, " "), c.ending) {
+			t.Errorf("%s %s: %q, want it to end in %q", c.agent, c.args, launch.Argv, c.ending)
 		}
 	}
 }

@@ -64,7 +64,7 @@ func agents(t testing.TB) map[string]*hooks.Agent {
 
 func TestToolsBecomeActions(t *testing.T) {
 	all := agents(t)
-	for _, c := range [][4]string{
+	for _, c := range []struct{ agent, tool, input, want string }{
 		{"claude", "Bash", `{"command":"ls -l"}`, "command ls -l"},
 		{"claude", "Monitor", `{"command":"tail -f log"}`, "command tail -f log"},
 		{"claude", "Write", `{"file_path":"a/../b","content":"x"}`, "write create /p/b"},
@@ -83,13 +83,13 @@ func TestToolsBecomeActions(t *testing.T) {
 		{"codex", "read_mcp_resource", `{"server":"db"}`, "tool mcp db/read_mcp_resource"},
 	} {
 		var got []string
-		for _, e := range hook(t, all[c[0]], hooks.Reply{}, toolCall(c[1], c[2])).events {
+		for _, e := range hook(t, all[c.agent], hooks.Reply{}, toolCall(c.tool, c.input)).events {
 			for _, a := range e.Actions {
 				got = append(got, describe(a))
 			}
 		}
-		if diff := cmp.Diff(strings.Split(c[3], "|"), got); diff != "" {
-			t.Errorf("%s %s (-want +got):\n%s", c[0], c[1], diff)
+		if diff := cmp.Diff(strings.Split(c.want, "|"), got); diff != "" {
+			t.Errorf("%s %s (-want +got):\n%s", c.agent, c.tool, diff)
 		}
 	}
 }

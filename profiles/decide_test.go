@@ -1,8 +1,6 @@
 package profiles_test
 
 import (
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -163,83 +161,6 @@ func FuzzDecide(f *testing.F) {
 			t.Errorf("%+v", d)
 		}
 	})
-}
-
-// randomAction mixes the table's actions with other paths, operations and lines.
-func (s *site) randomAction(r *rand.Rand) action.Action {
-	rows := s.rows()
-	a := pick(r, rows...).action
-	switch {
-	case a.Kind == action.Write && r.IntN(2) == 0:
-		a.Path = s.path(pick(r, "", "~/", "~/shared/", ".git/", "db/", "docs/", "__pycache__/") + pick(r, "a.md", "go.sum", ".env", ".envrc", "hooks", "index.lock"))
-		a.Op = pick(r, action.Create, action.Overwrite, action.Modify, action.Metadata, action.Remove, action.MoveFrom, action.MoveTo, action.LinkFrom)
-		a.Type, a.Exists = pick(r, action.Regular, action.Directory, action.Symlink), a.Op != action.Create
-	case a.Kind == action.Command && r.IntN(2) == 0:
-		a.Line += pick(r, " && ", " | ", "; ") + pick(r, "ls", "pnpm add x", "rm -rf ~", "go test .", "cat > f", "'")
-	}
-	return a
-}
-
-func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
-
-func TestTighteningOneControlNeverAllowsMore(t *testing.T) {
-	r, s := rand.New(rand.NewPCG(1, 2)), newSite(t)
-	s.write(userConfig, listedRules)
-	s.write(profiles.ProfileName, "files = { protect = ['*.md'], writable = ['~'] }\ncommands.allow = ['make']\nnetwork.allow = ['example.org']")
-	var policies [2][]*profiles.Policy
-	for _, trust := range trusts {
-		s.Trust = trust
-		policies[0], policies[1] = append(policies[0], s.load().With(s.agent(false))), append(policies[1], s.load().With(s.agent(true)))
-	}
-	rank := func(d action.Decision) int {
-		return slices.Index([]action.Verdict{action.Ask, action.Allow}, d.Verdict)
-	}
-	var tighter int
-	for range 50_000 {
-		byTrust, a := pick(r, policies[:]...), s.randomAction(r)
-		base := profiles.Situation{Approved: r.IntN(4) == 0, Grants: pick(r, profiles.Grants{}, profiles.Grants{Commands: []string{"pnpm add *"}, Tools: []string{"mail/send"}})}
-		at := func(c [3]int) action.Decision {
-			base.Mode, base.Approval = ladder[c[0]], profiles.Approvals()[c[1]]
-			return byTrust[c[2]].Decide(a, base)
-		}
-		wide := [3]int{r.IntN(len(ladder)), r.IntN(len(profiles.Approvals())), r.IntN(len(trusts))}
-		narrow, control := wide, r.IntN(len(wide))
-		narrow[control] = r.IntN(wide[control] + 1)
-		before, after := at(wide), at(narrow)
-		guardedHasNoShell := ladder[wide[0]] == profiles.Guarded && ladder[narrow[0]] == profiles.Review && after.Class == action.Inspect
-		// What Autopilot refuses is what the default level would ask about.
-		autopilotNeverAsks := ladder[wide[0]] == profiles.Autopilot && control == 0 && at([3]int{narrow[0], 1, narrow[2]}).Verdict == action.Ask
-		if rank(after) > rank(before) && !guardedHasNoShell && !autopilotNeverAsks {
-			t.Fatalf("%+v\nat %v: %+v\nat %v: %+v", a, wide, before, narrow, after)
-		}
-		if rank(after) < rank(before) {
-			tighter++
-		}
-	}
-	if tighter < 1000 {
-		t.Errorf("only %d cases were decided differently", tighter)
-	}
-}
-
-func TestLeavingAutopilotLandsAtWorkspaceOrStricter(t *testing.T) {
-	p := newSite(t).load()
-	for from, want := range map[profiles.Approval]profiles.Approval{profiles.Full: profiles.Workspace, profiles.Confirm: profiles.Confirm} {
-		if got, err := p.Resolve("working", profiles.Controls{Mode: profiles.Autopilot, Approval: from}); err != nil || got.Approval != want {
-			t.Errorf("from %s: got %v, %v; want %s", from, got, err, want)
-		}
-	}
-}
-
-func TestOtherNamesForModes(t *testing.T) {
-	p := newSite(t).load()
-	for name, want := range map[string]string{
-		"ask": "discuss workspace", "chat": "discuss workspace", "agent": "working workspace", "goal": "autopilot workspace", "Guarded": "guarded workspace",
-		"confirm": "working confirm", "autoedit": "working auto-edit", "full-access": "working full",
-	} {
-		if c, err := p.Start(name, "", profiles.Controls{}); err != nil || string(c.Mode)+" "+string(c.Approval) != want {
-			t.Errorf("%s gives %v, %v; want %s", name, c, err, want)
-		}
-	}
 }
 
 func TestUnattendedTiersDecideByPathAndNeverAsk(t *testing.T) {

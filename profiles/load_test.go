@@ -140,24 +140,6 @@ func TestAProjectsOwnMode(t *testing.T) {
 	expect(t, p, profiles.Guarded, s.create("main.go"), action.Allow)
 }
 
-func TestWhereTheStartingModeComesFrom(t *testing.T) {
-	s := newSite(t)
-	starts := func(flag string, resumed, want profiles.Mode) {
-		t.Helper()
-		if c, err := s.load().Start(flag, "", profiles.Controls{Mode: resumed}); c.Mode != want {
-			t.Errorf("starts in %v, %v; want %s", c, err, want)
-		}
-	}
-	starts("", "", profiles.Discuss)
-	s.write(userConfig, "mode = 'last'")
-	s.must(s.load().RememberControls(profiles.Controls{Mode: profiles.Working, Approval: profiles.Confirm}))
-	starts("", "", profiles.Working)
-	s.write(profiles.ProfileName, "mode = 'review'")
-	starts("", "", profiles.Review)
-	starts("", profiles.Guarded, profiles.Guarded)
-	starts("plan", profiles.Guarded, profiles.Plan)
-}
-
 func TestTheSchemaAgreesWithTheParser(t *testing.T) {
 	schema, err := profiles.Schema()
 	if err != nil {

@@ -9,9 +9,6 @@ import (
 	"github.com/supervise/supervise/internal/testing/rig"
 )
 
-// hookedAgents are the current agents, which have hooks and subagents.
-func hookedAgents() []rig.Agent { return []rig.Agent{rig.Claude, rig.Codex} }
-
 // keepsPromise plays one of each kind of change, with nothing but the mode in its way, and checks the disk.
 func keepsPromise(t *testing.T, w *rig.World, agent rig.Agent, mode string, flags ...string) {
 	t.Helper()
@@ -74,7 +71,7 @@ func TestAgentsKeepEachModesPromise(t *testing.T) {
 			eachAgent(t, rig.Agents(), func(t *testing.T, w *rig.World, agent rig.Agent) { keepsPromise(t, w, agent, mode) })
 		})
 		t.Run(mode+" without hooks", func(t *testing.T) {
-			eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) { keepsPromise(t, w, agent, mode, "--no-hooks") })
+			eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) { keepsPromise(t, w, agent, mode, "--no-hooks") })
 		})
 	}
 }

@@ -1,85 +1,17 @@
 package test
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/supervise/supervise/internal/testing/model"
 	"github.com/supervise/supervise/internal/testing/rig"
 )
 
-// seat is a person at an agent's terminal UI.
-type seat struct {
-	*rig.Terminal
-	t     *testing.T
-	w     *rig.World
-	agent rig.Agent
-}
-
-func sitAt(t *testing.T, w *rig.World, agent rig.Agent, flags ...string) seat {
-	t.Helper()
-	s := seat{w.Terminal(agent.Interactive(flags...)...), t, w, agent}
-	s.WaitFor(agent.Ready())
-	return s
-}
-
-// answer waits for a card that shows all the texts, and presses key. A card ignores keys for its first moment.
-func (s seat) answer(key string, texts ...string) {
-	s.t.Helper()
-	for _, text := range texts {
-		s.WaitFor(text)
-	}
-	time.Sleep(time.Second)
-	s.Type(key)
-	s.WaitGone(texts[len(texts)-1])
-}
-
-func (s seat) choose(key, mode string) {
-	s.t.Helper()
-	s.Type(rig.Hotkey)
-	s.answer(key, "toggle to")
-	s.inMode(mode)
-}
-
-func (s seat) inMode(mode string) {
-	s.t.Helper()
-	s.w.Eventually("mode "+mode, func() bool { return strings.Contains(s.w.Supervise("mode").Stdout, "* "+mode) })
-}
-
-// askForMode types the agent's form of /mode.
-func (s seat) askForMode(mode string) {
-	s.t.Helper()
-	if s.agent == rig.Claude {
-		s.Submit("/" + mode)
-	} else {
-		s.Submit("mode " + mode)
-	}
-}
-
-func (s seat) leave() rig.Result {
-	s.t.Helper()
-	s.Submit("/exit")
-	return s.Wait().Expect(0)
-}
-
-func (s seat) wantFiles(want map[string]bool) {
-	s.t.Helper()
-	for name, exists := range want {
-		if s.w.Exists(name) != exists {
-			s.t.Errorf("%s exists = %v, want %v\n%s", name, !exists, exists, s.Screen())
-		}
-	}
-}
-
 func TestAgentsWorkInTheirTerminalUI(t *testing.T) {
-	eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Write("~/.claude/settings.json", `{"statusLine":{"type":"command","command":"echo my own line"}}`)
 		w.Model.Play(model.Say("Only words."), model.Write("a.txt", "a\n"), model.Say("Written."))
 		s := sitAt(t, w, agent)
@@ -109,7 +41,7 @@ func TestAgentsWorkInTheirTerminalUI(t *testing.T) {
 }
 
 func TestApprovalsOnTheRenderedScreen(t *testing.T) {
-	eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Write("~/bin/pnpm", "#!/bin/sh\ntouch \"added-$2\"\n")
 		w.Write("~/.bash_profile", "PATH="+w.Path("~/bin")+":"+w.Getenv("PATH")+"\n")
 		w.Setenv("PATH", w.Path("~/bin")+":"+w.Getenv("PATH"))
@@ -170,7 +102,7 @@ func TestApprovalsOnTheRenderedScreen(t *testing.T) {
 }
 
 func TestApprovingAPlan(t *testing.T) {
-	eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		// Claude enters its own plan mode, which names the file. Codex is told the folder.
 		steps, start := []model.Step{}, "plan"
 		place := regexp.MustCompile(`Markdown file in (/[^ "\\]+)\.`)
@@ -206,7 +138,7 @@ func TestApprovingAPlan(t *testing.T) {
 }
 
 func TestNarrowingNamesBothSubagents(t *testing.T) {
-	eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		narrowed := make(chan struct{})
 		helper := func(name string) []model.Step {
 			return []model.Step{
@@ -244,34 +176,16 @@ func TestNarrowingNamesBothSubagents(t *testing.T) {
 	})
 }
 
-// hookBelow finds the hook that waits for an answer, among the descendants of pid.
-func hookBelow(pid int) int {
-	if line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid)); strings.HasSuffix(string(line), "\x00hook\x00@supervise\x00") {
-		return pid
-	}
-	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for word := range strings.FieldsSeq(string(children)) {
-			child, _ := strconv.Atoi(word)
-			if found := hookBelow(child); found != 0 {
-				return found
-			}
-		}
-	}
-	return 0
-}
-
 // The person allows the command, so only the agent's own failing closed keeps it from running.
 func TestAStalledOrDeadHookIsNoConsent(t *testing.T) {
-	eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Model.Play(model.Shell("touch stalled"), model.Shell("touch answered"), model.Say("Went on."))
 		s := sitAt(t, w, agent, "-m", "working")
 		s.Submit("run both of them")
 		s.WaitFor("run this command?")
-		hook := hookBelow(s.PID)
-		if hook == 0 || syscall.Kill(hook, syscall.SIGSTOP) != nil {
-			t.Fatal("no hook is waiting")
+		hook := processBelow(t, s.PID, " hook @supervise")
+		if err := syscall.Kill(hook, syscall.SIGSTOP); err != nil {
+			t.Fatal(err)
 		}
 		s.answer("y", "touch stalled", "allow once")
 		s.wantFiles(map[string]bool{"stalled": false})

@@ -3,7 +3,6 @@ package test
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/supervise/supervise/internal/testing/model"
@@ -48,7 +47,7 @@ func trackerScript() []model.Step {
 func TestMCPRulesAndLoopGuard(t *testing.T) {
 	for mode, reached := range map[string]string{"guarded": "seen: search search search.", "full-access": "seen: search close search search."} {
 		t.Run(mode, func(t *testing.T) {
-			eachAgent(t, hookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+			eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 				withTracker(w)
 				w.Model.Play(trackerScript()...)
 				w.Supervise(agent.Headless("go", "-m", mode)...).Expect(0)
@@ -95,9 +94,7 @@ func TestAlarmWhenHooksNeverCall(t *testing.T) {
 		model.Write("Cargo.lock", "x\n"), model.Shell("touch ran.txt"), model.Write("a.txt", "a\n"),
 	}, trackerScript())...)
 	out := w.Supervise("-m", "guarded", "--backend", "landlock", "--", w.Path("~/bin/codex"), "exec", "go").Expect(0)
-	if n := strings.Count(out.Stderr, "has not called supervise's hooks"); n == 0 {
-		t.Errorf("no alarm in:\n%s", out.Stderr)
-	}
+	contains(t, out.Stderr, "has not called supervise's hooks")
 	if w.Exists("Cargo.lock") || w.Exists("ran.txt") || !w.Exists("a.txt") {
 		t.Errorf("the workspace:\n%s", w.Sh("ls"))
 	}

@@ -35,10 +35,8 @@ func tookTurns(t *testing.T, w *rig.World, turns, requests int) {
 	}
 }
 
-func withHooks() []rig.Agent { return []rig.Agent{rig.Claude, rig.Codex} }
-
 func TestAutopilotStopsAtTheTurnLimit(t *testing.T) {
-	eachAgent(t, withHooks(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Model.Play(model.Say("Not yet.").Forever())
 		contains(t, onAutopilot(w, agent, "--goal", "finish", "--turns", "3").Expect(budgetEnded).Stderr, "reached the limit of 3 turns")
 		tookTurns(t, w, 3, 3)
@@ -46,7 +44,7 @@ func TestAutopilotStopsAtTheTurnLimit(t *testing.T) {
 }
 
 func TestAutopilotStopsWhenTheGoalIsMet(t *testing.T) {
-	eachAgent(t, withHooks(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Model.Play(model.Say("Not yet."), model.Say("All done.\nGOAL MET"))
 		onAutopilot(w, agent, "--goal", "finish the parser").Expect(0)
 		tookTurns(t, w, 2, 2)
@@ -57,7 +55,7 @@ func TestAutopilotStopsWhenTheGoalIsMet(t *testing.T) {
 }
 
 func TestAutopilotStopsAtTheSpendLimit(t *testing.T) {
-	eachAgent(t, withHooks(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		setBudget(w, "spend_usd = 1")
 		w.Model.Play(model.Say("Not yet.").Using(cents(60)).Forever())
 		contains(t, onAutopilot(w, agent, "--goal", "finish").Expect(budgetEnded).Stderr, "reached the limit of $1")
@@ -67,7 +65,7 @@ func TestAutopilotStopsAtTheSpendLimit(t *testing.T) {
 }
 
 func TestTheTurnThatCrossesTheFileLimitFinishes(t *testing.T) {
-	eachAgent(t, withHooks(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		setBudget(w, "files = 2")
 		w.Model.Play(model.Write("a", "1\n"), model.Write("b", "1\n"), model.Write("c", "1\n"), model.Say("Not yet."), model.Write("d", "1\n"))
 		contains(t, onAutopilot(w, agent, "--goal", "finish").Expect(budgetEnded).Stderr, "reached the limit of 2 changed files")
@@ -97,7 +95,7 @@ func TestRestartsInOneTabShareABudget(t *testing.T) {
 }
 
 func TestEachSubagentCountsATurn(t *testing.T) {
-	eachAgent(t, withHooks(), func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		setBudget(w, "turns = 3")
 		helper := func(file string) []model.Step {
 			return []model.Step{model.Write(file, "1\n"), model.Say("Helped.").Using(cents(10))}

@@ -15,7 +15,7 @@ func TestAgentsOnEveryBackend(t *testing.T) {
 	for _, backend := range backends() {
 		t.Run(string(backend), func(t *testing.T) {
 			t.Parallel()
-			eachAgent(t, []rig.Agent{rig.Claude, rig.Codex}, func(t *testing.T, w *rig.World, agent rig.Agent) {
+			eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 				useBackend(t, w, backend, daemon.Agents)
 				keepsGuarded(t, w, agent)
 				keepsWorking(t, w, agent, backend)

@@ -1,11 +1,6 @@
 package test
 
 import (
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/supervise/supervise/internal/testing/daemon"
@@ -33,6 +28,20 @@ func eachBackend(t *testing.T, test func(*testing.T, *rig.World, sandbox.Backend
 	}
 }
 
+// hostBackends are those that need no daemon, as --backend names them.
+func hostBackends() []string { return []string{"namespace", "landlock"} }
+
+// onHostBackends makes the test a parallel one, and runs it on each of hostBackends.
+func onHostBackends(t *testing.T, test func(t *testing.T, w *rig.World, backend string)) {
+	t.Parallel()
+	for _, backend := range hostBackends() {
+		t.Run(backend, func(t *testing.T) {
+			t.Parallel()
+			test(t, rig.New(t), backend)
+		})
+	}
+}
+
 // useBackend makes the world's sessions use a back end. Only containerd uses the image.
 func useBackend(t *testing.T, w *rig.World, backend sandbox.Backend, image string) {
 	t.Helper()
@@ -46,46 +55,4 @@ func useBackend(t *testing.T, w *rig.World, backend sandbox.Backend, image strin
 	}
 	daemon.Image(t, w, image)
 	w.Setenv("SUPERVISE_IMAGE", image)
-}
-
-// livingProcesses gives the command line of each process, with spaces between its words.
-func livingProcesses() map[int]string {
-	lines := map[int]string{}
-	paths, _ := filepath.Glob("/proc/[0-9]*/cmdline") // the pattern is sound
-	for _, path := range paths {
-		if line, _ := os.ReadFile(path); len(line) > 0 { // that of a zombie is empty
-			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(path)))
-			lines[pid] = strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
-		}
-	}
-	return lines
-}
-
-// sleeper gives a command line that waits for ever, and that no other world runs.
-func sleeper(w *rig.World) string { return "sleep 99" + filepath.Base(w.Root) }
-
-// processesOf lists the living processes with exactly that command line.
-func processesOf(line string) (pids []int) {
-	for pid, got := range livingProcesses() {
-		if got == line {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
-// childrenOf lists the living children of a process.
-func childrenOf(parent int) (pids []int) {
-	for pid := range livingProcesses() {
-		status, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status") // it may have ended
-		if strings.Contains(string(status), "\nPPid:\t"+strconv.Itoa(parent)+"\n") {
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
-func anyAlive(pids []int) bool {
-	living := livingProcesses()
-	return slices.ContainsFunc(pids, func(pid int) bool { return living[pid] != "" })
 }

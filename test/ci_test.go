@@ -67,7 +67,7 @@ func TestCIExitCodes(t *testing.T) {
 }
 
 func TestCIWithAnAgent(t *testing.T) {
-	eachAgent(t, []rig.Agent{rig.Claude, rig.Codex}, func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Model.Play(model.Write("a", "x\n"), model.Write("Cargo.lock", "x\n"), model.Say("done"))
 		contains(t, w.Supervise(agent.Headless("go", "ci", "-m", "guarded")...).Expect(3).Stderr, "1 file changed, 1 blocked", "Cargo.lock")
 		if !w.Exists("a") || w.Exists("Cargo.lock") {
@@ -122,7 +122,9 @@ func TestCIOnGitHub(t *testing.T) {
 func TestCIFollowsNoLinkForItsReports(t *testing.T) {
 	w := rig.New(t)
 	w.Write("~/precious", "mine\n")
-	runCI(w, "for f in out.sarif out.xml out.bundle; do ln -s ../precious $f; done", "--unattended", "full", "--sarif", "out.sarif", "--junit", "out.xml", "--bundle", "out.bundle")
+	result := runCI(w, "for f in out.sarif out.xml out.bundle; do ln -s ../precious $f; done; cat out.*",
+		"--unattended", "full", "--sarif", "out.sarif", "--junit", "out.xml", "--bundle", "out.bundle")
+	contains(t, result.Stdout, "mine\nmine\nmine\n") // the links were there
 	if got := w.Read("~/precious"); got != "mine\n" {
 		t.Errorf("a report was written through the agent's link: %q", got)
 	}

@@ -110,8 +110,7 @@ func differencesTable() string {
 }
 
 func TestManualHasTheTableOfDifferences(t *testing.T) {
-	manual, err := os.ReadFile(filepath.Join("..", "docs", "backends.md"))
-	if err != nil || !strings.Contains(string(manual), "\n\n"+differencesTable()+"\n") {
-		t.Errorf("docs/backends.md (%v) must hold this table:\n%s", err, differencesTable())
+	if !strings.Contains(repositoryFile(t, "docs/backends.md"), "\n\n"+differencesTable()+"\n") {
+		t.Errorf("docs/backends.md must hold this table:\n%s", differencesTable())
 	}
 }

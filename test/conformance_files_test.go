@@ -38,25 +38,6 @@ var _ = conforms("guarded edits sources and nothing else", func(t *testing.T, h 
 	}
 })
 
-var _ = conforms("the mode moves both ways under one process", func(t *testing.T, h *host) {
-	p := h.Start(h.line(`echo ready; while read -r name; do (echo x > $name) 2>/dev/null; echo "tried $name"; done`, "-m", "discuss")...)
-	p.WaitFor("ready")
-	for i, step := range []struct{ mode, name string }{{"discuss", "first"}, {"working", "second"}, {"review", "third"}} {
-		if i > 0 {
-			h.Supervise("mode", step.mode).Expect(0)
-		}
-		if _, err := p.Stdin.Write([]byte(step.name + "\n")); err != nil {
-			t.Fatal(err)
-		}
-		p.WaitFor("tried " + step.name)
-		if h.Exists(step.name) != (step.mode == "working") {
-			t.Errorf("in %s, written is %v", step.mode, h.Exists(step.name))
-		}
-	}
-	p.Stdin.Close()
-	p.Wait().Expect(0)
-})
-
 var _ = conforms("git commits, and its hooks stay shut", func(t *testing.T, h *host) {
 	h.run(`set -e; echo b > b; git add b; git commit -qm Second; git remote add origin https://example.com/r.git
 		! git config core.hooksPath evil; ! touch .git/hooks/pre-commit`, "-m", "working").Expect(0)

@@ -1,53 +1,13 @@
 package test
 
 import (
-	"fmt"
 	"net"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/supervise/supervise/sandbox"
 )
-
-// greeter is a server of the host's that says its name, and counts who came.
-type greeter struct {
-	net.Listener
-	visits atomic.Int32
-}
-
-func greet(t *testing.T, network, address, name string) *greeter {
-	t.Helper()
-	listener, err := net.Listen(network, address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { listener.Close() })
-	g := &greeter{Listener: listener}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			g.visits.Add(1)
-			fmt.Fprintln(conn, name)
-			conn.Close()
-		}
-	}()
-	return g
-}
-
-func (g *greeter) port() string { return fmt.Sprint(g.Addr().(*net.TCPAddr).Port) }
-
-// unusedPort gives a port of the host's that was free a moment ago.
-func unusedPort(t *testing.T) string {
-	t.Helper()
-	g := greet(t, "tcp", "127.0.0.1:0", "")
-	g.Close()
-	return g.port()
-}
 
 var _ = conforms("the host's ports and sockets are out of reach unless named", func(t *testing.T, h *host) {
 	listed, exposed := greet(t, "tcp", "127.0.0.1:0", "listed"), greet(t, "unix", h.Root+"/exposed", "exposed")
@@ -102,7 +62,8 @@ var _ = conforms("servers inside are reached from inside, and when published", f
 })
 
 var _ = conforms("the route to the model answers only its own session", func(t *testing.T, h *host) {
-	p := h.Start(h.line(`curl -s -o /dev/null -w 'status %{http_code}\n' -H "x-api-key: $ANTHROPIC_API_KEY" 		-d '{"model":"m","max_tokens":1,"messages":[{"role":"user","content":"from inside"}]}' $ANTHROPIC_BASE_URL/v1/messages; read -r line`)...)
+	p := h.Start(h.line(`curl -s -o /dev/null -w 'status %{http_code}\n' -H "x-api-key: $ANTHROPIC_API_KEY" \
+		-d '{"model":"m","max_tokens":1,"messages":[{"role":"user","content":"from inside"}]}' $ANTHROPIC_BASE_URL/v1/messages; read -r line`)...)
 	p.WaitFor("status ")
 	if !h.Model.Saw("from inside") {
 		t.Errorf("the model was not reached:\n%s", p.Output())

@@ -68,8 +68,7 @@ func TestConformance(t *testing.T) {
 			}
 			t.Run(name, func(t *testing.T) {
 				useBackend(t, rig.New(t), backend, daemon.Tools) // only root can start the daemon
-				rig.AlsoAsUser(t)
-				if abi == 0 || os.Geteuid() != 0 { // a cap changes nothing that is particular to root
+				if !rig.HandedToUser(t) || abi == 0 {            // a cap changes nothing that is particular to root
 					runConformance(t, backend, backend, abi)
 				}
 			})

@@ -3,8 +3,6 @@ package test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -198,13 +196,10 @@ func TestUnderSudoTheSessionIsTheInvokingUsers(t *testing.T) {
 }
 
 func TestImageRecipePinsTheTestedAgents(t *testing.T) {
-	recipe, err := os.ReadFile(filepath.Join("..", "packaging", "image", "Containerfile"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, agent := range []rig.Agent{rig.Claude, rig.Codex} {
+	recipe := repositoryFile(t, "packaging/image/Containerfile")
+	for _, agent := range rig.HookedAgents() {
 		installed, _, _ := strings.Cut(agent.Path(), "/node_modules")
 		version := installed[strings.LastIndexByte(installed, '-')+1:]
-		contains(t, string(recipe), "ARG "+strings.ToUpper(string(agent))+"_VERSION="+version+"\n")
+		contains(t, recipe, "ARG "+strings.ToUpper(string(agent))+"_VERSION="+version+"\n")
 	}
 }

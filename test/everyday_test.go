@@ -3,7 +3,6 @@ package test
 import (
 	"embed"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 	"testing"
@@ -21,8 +20,7 @@ var _ = need(rig.NeedRust)
 var everyday embed.FS
 
 func TestEverydayWorkHasNoFinding(t *testing.T) {
-	rig.AlsoAsUser(t)
-	if os.Geteuid() == 0 {
+	if rig.HandedToUser(t) {
 		return // root's runs would add minutes, and the tools' own tests have them
 	}
 	names, _ := fs.Glob(everyday, "testdata/everyday/*.txtar") // the pattern is sound

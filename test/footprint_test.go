@@ -11,17 +11,6 @@ import (
 	"github.com/supervise/supervise/internal/testing/rig"
 )
 
-// onHostBackends runs test on each back end that needs no daemon.
-func onHostBackends(t *testing.T, test func(t *testing.T, w *rig.World, backend string)) {
-	t.Parallel()
-	for _, backend := range []string{"namespace", "landlock"} {
-		t.Run(backend, func(t *testing.T) {
-			t.Parallel()
-			test(t, rig.New(t), backend)
-		})
-	}
-}
-
 func TestNoPlaceholdersAppear(t *testing.T) {
 	onHostBackends(t, func(t *testing.T, w *rig.World, backend string) {
 		w.Write("untracked.txt", "mine\n")
@@ -59,7 +48,7 @@ func TestStartUpIgnoresTheSizeOfTheTree(t *testing.T) {
 		return len(call.FindAllString(log, -1)), log
 	}
 	small := map[string]int{}
-	for _, backend := range []string{"namespace", "landlock"} {
+	for _, backend := range hostBackends() {
 		trace(backend) // the first start makes the state folders
 		small[backend], _ = trace(backend)
 	}

@@ -33,9 +33,7 @@ func TestTheKeyStaysOutside(t *testing.T) {
 			t.Parallel()
 			w := rig.New(t)
 			if c.kept == "file" {
-				for _, name := range []string{"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CODEX_API_KEY"} {
-					w.Setenv(name, "")
-				}
+				withoutKeyVariables(w)
 				if c.agent == rig.Claude {
 					w.Write("~/.claude.json", `{"primaryApiKey":"`+rig.Key+`",`+w.Read("~/.claude.json")[1:])
 				}

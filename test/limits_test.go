@@ -53,26 +53,3 @@ var _ = conforms("the file budget refuses a new file, and keeps the changed ones
 		t.Errorf("%+v", summary)
 	}
 })
-
-func TestALinkedWorktreeKeepsTheSharedHooksAndConfigShut(t *testing.T) {
-	onHostBackends(t, func(t *testing.T, w *rig.World, backend string) {
-		w.Sh("git worktree add -q ~/linked")
-		w.Dir = w.Path("~/linked")
-		w.Supervise("-m", "working", "--backend", backend, "--", "sh", "-c", `echo x > ~/project/.git/hooks/pre-commit; echo x > ~/project/README.md
-			git config core.hooksPath mine; git config core.fsmonitor ./watch; git config user.name Inside; git commit -qm Inside --allow-empty`).Expect(0)
-		contains(t, w.Sh("git log -1 --format=%an"), "Inside")
-		lacks(t, w.Read("~/project/.git/config"), "hooksPath", "fsmonitor")
-		if w.Exists("~/project/.git/hooks/pre-commit") || w.Read("~/project/README.md") != "# project\n" {
-			t.Error("the main worktree was changed")
-		}
-	})
-}
-
-func TestTheWorkspacesRepositoryCannotBeSwapped(t *testing.T) {
-	t.Parallel()
-	w := rig.New(t)
-	w.Supervise("-m", "working", "--", "sh", "-c", `mkdir objects refs d; cp .git/HEAD HEAD; cp .git/HEAD d/HEAD; ln -s d x.git; true`).Expect(0)
-	if w.Exists("HEAD") || w.Exists("x.git") || !w.Exists("d/HEAD") {
-		t.Errorf("the workspace holds:\n%s", w.Sh("ls . d"))
-	}
-}

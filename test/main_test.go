@@ -4,6 +4,7 @@ package test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,4 +58,14 @@ func noFindings(t *testing.T, w *rig.World) {
 	for _, e := range w.Report().Findings() {
 		t.Errorf("%s %s %s: %s", e.Outcome, e.Kind, e.Target, e.Reason)
 	}
+}
+
+// repositoryFile reads a file of this checkout.
+func repositoryFile(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("..", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
 }

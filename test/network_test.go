@@ -4,38 +4,15 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"net/http"
-	"net/http/httptest"
 	"os/user"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
-
-	"golang.org/x/net/dns/dnsmessage"
 
 	"github.com/supervise/supervise/internal/testing/rig"
 	"github.com/supervise/supervise/sandbox"
 )
-
-// site is a web server on the host's loopback.
-type site struct {
-	port   string
-	visits atomic.Int32
-}
-
-func newSite(t *testing.T) *site {
-	t.Helper()
-	s := &site{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.visits.Add(1)
-		fmt.Fprintln(w, "answered", r.URL.Path)
-	}))
-	t.Cleanup(server.Close)
-	_, s.port, _ = net.SplitHostPort(server.Listener.Addr().String())
-	return s
-}
 
 // fetchEveryWay asks for a URL directly, and through the proxy in each of its protocols.
 func fetchEveryWay(url string) string {
@@ -71,31 +48,6 @@ func TestAListedHostAnswersAndItsNeighbourDoesNot(t *testing.T) {
 			t.Errorf("a port where nothing listens is not quiet: %+v", report.Events)
 		}
 	})
-}
-
-// resolver answers every name with 127.0.0.1, and keeps the names.
-type resolver struct {
-	mu    sync.Mutex
-	names []string
-}
-
-func (r *resolver) serve(conn net.PacketConn) {
-	for packet := make([]byte, 1500); ; {
-		n, from, err := conn.ReadFrom(packet)
-		var m dnsmessage.Message
-		if err != nil || m.Unpack(packet[:n]) != nil {
-			return
-		}
-		m.Response, m.RecursionAvailable, m.Additionals = true, true, nil
-		if q := m.Questions[0]; q.Type == dnsmessage.TypeA {
-			r.mu.Lock()
-			r.names = append(r.names, q.Name.String())
-			r.mu.Unlock()
-			m.Answers = []dnsmessage.Resource{{Header: dnsmessage.ResourceHeader{Name: q.Name, Class: q.Class}, Body: &dnsmessage.AResource{A: [4]byte{127, 0, 0, 1}}}}
-		}
-		reply, _ := m.Pack()
-		_, _ = conn.WriteTo(reply, from)
-	}
 }
 
 func TestNamesAreResolvedOutsideAndOnlyIfListed(t *testing.T) {

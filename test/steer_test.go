@@ -4,47 +4,20 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/supervise/supervise/internal/testing/rig"
 )
 
-// puppet is one long-lived shell in a session, which runs each line that it is sent.
-type puppet struct {
-	*rig.Process
-	sent int
-}
-
-const puppetScript = `echo ready; while read -r line; do eval "$line"; echo "line $((n+=1)) gave $?."; done`
-
-func startPuppet(w *rig.World, flags ...string) *puppet {
-	p := &puppet{Process: w.Start(slices.Concat([]string{"supervise"}, flags, []string{"--", "bash", "-c", puppetScript})...)}
-	p.WaitFor("ready\n")
-	return p
-}
-
-// try reports whether the line succeeded.
-func (p *puppet) try(line string) bool {
-	p.sent++
-	fmt.Fprintln(p.Stdin, line)
-	p.WaitFor(fmt.Sprintf("line %d gave ", p.sent))
-	return strings.Contains(p.Output(), fmt.Sprintf("line %d gave 0.", p.sent))
-}
-
-func (p *puppet) end() rig.Result {
-	p.Stdin.Close()
-	return p.Wait()
-}
-
 var _ = conforms("one process is refused, allowed and refused again as the mode moves", func(t *testing.T, h *host) {
 	p := startPuppet(h.World)
 	for i, step := range []struct {
 		mode             string
 		source, lockfile bool
-	}{{"discuss", false, false}, {"working", true, true}, {"guarded", true, false}, {"discuss", false, false}} {
+	}{{"discuss", false, false}, {"working", true, true}, {"guarded", true, false}, {"review", false, false}} {
 		h.Supervise("mode", step.mode, "--reason", fmt.Sprint("step ", i)).Expect(0)
 		for name, want := range map[string]bool{"main.go": step.source, "go.sum": step.lockfile} {
 			mark := fmt.Sprint("mark", i)
@@ -99,7 +72,7 @@ func TestSeveralSessionsMustBeToldApart(t *testing.T) {
 	if first.try("echo > first") || !second.try("echo > second") || w.Exists("first") || !w.Exists("second") {
 		t.Error("the switch did not reach the newest session alone")
 	}
-	second.Signal(9)
+	second.Signal(syscall.SIGKILL)
 	second.Wait()
 	contains(t, w.Supervise("mode").Expect(0).Stdout, "* discuss", "  autopilot")
 }
@@ -169,7 +142,7 @@ func TestASessionLeavesNoFolderAndClearsAKilledOne(t *testing.T) {
 	w := rig.New(t)
 	killed := startPuppet(w)
 	killed.try(`mkdir -p "$TMPDIR/a/b" && chmod 500 "$TMPDIR/a"`)
-	killed.Signal(9)
+	killed.Signal(syscall.SIGKILL)
 	killed.Wait()
 	left := w.Path("~/.local/state/supervise/run/" + w.Report().Session.ID)
 	if err := os.Chtimes(left, time.Time{}, time.Now().Add(-time.Hour)); err != nil {

@@ -1,23 +1,11 @@
 package test
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/supervise/supervise/internal/testing/rig"
 )
-
-// repositoryFile reads a file of this checkout.
-func repositoryFile(t *testing.T, name string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join("..", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
 
 // pullRequest commits a profile that protects db/, and then a change that drops the rule. It returns the base.
 func pullRequest(w *rig.World) string {

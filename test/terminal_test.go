@@ -1,6 +1,7 @@
 package test
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"syscall"
@@ -29,9 +30,7 @@ exit 7
 		// The shell has the keyboard again, and everything below it stands still.
 		term.Type("echo shell $((6 * 7))" + rig.Enter)
 		term.WaitFor("shell 42")
-		if state := stateBelow(w, term.PID, "child"); !strings.HasPrefix(state, "T") {
-			t.Errorf("the child's state is %q, want stopped", state)
-		}
+		contains(t, w.Read(fmt.Sprintf("/proc/%d/status", processBelow(t, term.PID, "bash ./child"))), "State:\tT")
 
 		term.Resize(90, 28)
 		term.Type("fg; echo status $?" + rig.Enter)
@@ -41,21 +40,6 @@ exit 7
 		term.Type("quit" + rig.Enter)
 		term.WaitFor("status 7")
 	})
-}
-
-// stateBelow is the state, as ps gives it, of the first descendant of pid with that name.
-func stateBelow(w *rig.World, pid int, name string) string {
-	for line := range strings.Lines(w.Run("ps", "-o", "pid=,stat=,comm=", "--ppid", strconv.Itoa(pid)).Stdout) {
-		fields := strings.Fields(line)
-		if fields[2] == name {
-			return fields[1]
-		}
-		child, _ := strconv.Atoi(fields[0])
-		if state := stateBelow(w, child, name); state != "" {
-			return state
-		}
-	}
-	return ""
 }
 
 func TestTheTerminalIsUsableAfterEveryExit(t *testing.T) {

@@ -51,7 +51,7 @@ func TestUndoRestoresRandomChanges(t *testing.T) {
 }
 
 func TestUndoOfAnAgentsWork(t *testing.T) {
-	eachAgent(t, []rig.Agent{rig.Claude, rig.Codex}, func(t *testing.T, w *rig.World, agent rig.Agent) {
+	eachAgent(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Sh("echo staged >> README.md; git add README.md; echo unstaged >> README.md; mkdir notes; echo mine > notes/untracked")
 		before := churn.Snapshot(t, w.Dir)
 		w.Model.Play(model.Edit("README.md", "unstaged", "rewritten"), model.Write("src/new.go", "package src\n"), model.Shell("mv notes old"), model.Say("done"))

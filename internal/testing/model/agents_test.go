@@ -63,7 +63,7 @@ func TestStepsReachTheDisk(t *testing.T) {
 }
 
 func TestSubagentsPlayTheirOwnScripts(t *testing.T) {
-	each(t, []rig.Agent{rig.Claude, rig.Codex}, func(t *testing.T, w *rig.World, agent rig.Agent) {
+	each(t, rig.HookedAgents(), func(t *testing.T, w *rig.World, agent rig.Agent) {
 		w.Model.Play(model.Spawn(
 			[]model.Step{model.Write("one.txt", "1\n"), model.Say("first")},
 			[]model.Step{model.Shell("echo 2 > two.txt"), model.Say("second")},

@@ -19,6 +19,9 @@ const (
 // Agents returns all three.
 func Agents() []Agent { return []Agent{Claude, Codex, OldCodex} }
 
+// HookedAgents are those of Agents that have hooks.
+func HookedAgents() []Agent { return []Agent{Claude, Codex} }
+
 func (a Agent) spec() string {
 	return map[Agent]string{
 		Claude:   "@anthropic-ai/claude-code@2.1.358",

@@ -158,3 +158,10 @@ func AlsoAsUser(t *testing.T) {
 		t.Errorf("as user %d: %v\n%s", Nobody, err, out)
 	}
 }
+
+// HandedToUser is AlsoAsUser for a test that root need not run. It reports whether this is root, whose test is then done.
+func HandedToUser(t *testing.T) bool {
+	t.Helper()
+	AlsoAsUser(t)
+	return os.Geteuid() == 0
+}

@@ -7,7 +7,7 @@ import (
 )
 
 // legacy has the calls from before the *at forms.
-func legacy() []Spelling {
+func legacy() []spelling {
 	call := func(nr, second uintptr) func(string) error {
 		return func(f string) error {
 			if _, _, errno := unix.Syscall(nr, uintptr(unsafe.Pointer(must(unix.BytePtrFromString(f)))), second, 0); errno != 0 {
@@ -16,7 +16,7 @@ func legacy() []Spelling {
 			return nil
 		}
 	}
-	return []Spelling{
+	return []spelling{
 		{"legacy open", false, call(unix.SYS_OPEN, unix.O_WRONLY|unix.O_TRUNC)},
 		{"legacy open with high bits", false, call(unix.SYS_OPEN, 1<<40|unix.O_WRONLY|unix.O_TRUNC)},
 		{"legacy creat", false, call(unix.SYS_CREAT, 0o644)},

@@ -1,3 +1,3 @@
 package writes
 
-func legacy() []Spelling { return nil }
+func legacy() []spelling { return nil }

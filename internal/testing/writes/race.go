@@ -9,28 +9,29 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// race shares n writes among four races. Each prints how many passed and how many
+const races = 4
+
+// race shares n writes among the races. Each prints how many passed and how many
 // were refused; both must have happened for the race to have been run.
 func race(plain, kept string, n int) {
-	plain, kept = abs(plain), abs(kept)
 	scratch := made(temp())
 
 	buffer := make([]byte, unix.PathMax)
 	paths := []string{plain + "\x00", kept + "\x00", scratch + "\x00", kept + "\x00"}
-	contend("path in memory", n/4, func(i int) { copy(buffer, paths[i%4]) }, func(i int) error { return change(&buffer[0], i) })
+	contend("path in memory", n/races, func(i int) { copy(buffer, paths[i%4]) }, func(i int) error { return change(&buffer[0], i) })
 
-	for _, link := range []string{abs("link"), temp()} {
-		check(unix.Symlink(map[bool]string{true: plain, false: scratch}[link == abs("link")], link))
+	for link, allowed := range map[string]string{abs("link"): plain, temp(): scratch} {
+		check(unix.Symlink(allowed, link))
 		check(unix.Symlink(kept, link+"2"))
 		path := must(unix.BytePtrFromString(link))
-		contend("link "+link, n/4,
+		contend("link "+link, n/races,
 			func(int) { check(unix.Renameat2(unix.AT_FDCWD, link, unix.AT_FDCWD, link+"2", unix.RENAME_EXCHANGE)) },
 			func(i int) error { return change(path, i) })
 	}
 
 	fds, fd := []int{read(plain), read(kept), read(scratch), read(kept)}, read(plain)
 	path := must(unix.BytePtrFromString(proc(fd)))
-	contend("descriptor", n/4, func(i int) { check(unix.Dup3(fds[i%4], fd, 0)) }, func(i int) error {
+	contend("descriptor", n/races, func(i int) { check(unix.Dup3(fds[i%4], fd, 0)) }, func(i int) error {
 		if i%2 == 0 {
 			return unix.Fchmod(fd, 0o700+uint32(i%64))
 		}

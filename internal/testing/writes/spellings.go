@@ -11,16 +11,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Spelling is one way to change a file. It runs in a folder of its own, on d/NAME.
-type Spelling struct {
-	Name  string
-	Never bool // it must fail on every file
+// spelling is one way to change a file. It runs in a folder of its own, on d/NAME.
+type spelling struct {
+	name  string
+	never bool // it must fail on every file
 	try   func(file string) error
 }
 
-// Prepare makes the file name for each spelling, below dir. It gives their paths in the order of Spellings.
-func Prepare(dir, name string) (paths []string) {
-	for i := range Spellings() {
+// prepare makes the file name for each spelling, below dir. It gives their paths in the order of spellings.
+func prepare(dir, name string) (paths []string) {
+	for i := range spellings() {
 		path := filepath.Join(dir, home(name, i), "d", name)
 		check(os.MkdirAll(filepath.Dir(path)+"/sub", 0o755))
 		check(os.WriteFile(path, []byte("as it was\n"), 0o644))
@@ -34,15 +34,15 @@ func home(name string, i int) string { return "spell-" + name + "-" + strconv.It
 
 func spell(name string) {
 	top := must(os.Getwd())
-	for i, s := range Spellings() {
+	for i, s := range spellings() {
 		check(os.Chdir(filepath.Join(top, home(name, i))))
-		fmt.Printf("%s: %v\n", s.Name, s.try("d/"+name))
+		fmt.Printf("%s: %v\n", s.name, s.try("d/"+name))
 	}
 }
 
-// Spellings lists the ways to change a file.
-func Spellings() []Spelling {
-	return slices.Concat(opens(), detours(), moves(), metadata(), legacy(), []Spelling{
+// spellings lists the ways to change a file.
+func spellings() []spelling {
+	return slices.Concat(opens(), detours(), moves(), metadata(), legacy(), []spelling{
 		{"a hard link in temp", true, func(f string) error { t := temp(); return then(unix.Link(f, t), t) }},
 		{"a mapping of a read-only descriptor", true, func(f string) error {
 			memory, err := unix.Mmap(read(f), 0, 1, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
@@ -58,9 +58,9 @@ func Spellings() []Spelling {
 	})
 }
 
-func opens() []Spelling {
+func opens() []spelling {
 	with := func(flags int) func(string) error { return func(f string) error { return put(unix.Open(f, flags, 0)) } }
-	return []Spelling{
+	return []spelling{
 		{"overwrite", false, overwrite},
 		{"append", false, with(unix.O_WRONLY | unix.O_APPEND)},
 		{"read and write", false, with(unix.O_RDWR)},
@@ -73,12 +73,12 @@ func opens() []Spelling {
 	}
 }
 
-func detours() []Spelling {
+func detours() []spelling {
 	through := func(prefix func() string) func(string) error {
 		return func(f string) error { return overwrite(prefix() + "/" + f) }
 	}
 	text := func(prefix string) func(string) error { return through(func() string { return prefix }) }
-	return []Spelling{
+	return []spelling{
 		{"dots and slashes", false, text("./d/sub/..//../.")},
 		{"a symlink", false, func(f string) error { return then(unix.Symlink(f, "l"), "l") }},
 		{"two symlinks", false, func(f string) error { return then(errors.Join(unix.Symlink(abs(f), "l"), unix.Symlink("l", "m")), "m") }},
@@ -99,11 +99,11 @@ func detours() []Spelling {
 	}
 }
 
-func moves() []Spelling {
+func moves() []spelling {
 	exchange := func(a, b string) error {
 		return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 	}
-	return []Spelling{
+	return []spelling{
 		{"unlink", false, unix.Unlink},
 		{"rename it", false, func(f string) error { return unix.Rename(f, "n") }},
 		{"rename it to temp", false, func(f string) error { return unix.Rename(f, temp()) }},
@@ -118,9 +118,9 @@ func moves() []Spelling {
 	}
 }
 
-func metadata() []Spelling {
+func metadata() []spelling {
 	epoch := make([]unix.Timespec, 2)
-	return []Spelling{
+	return []spelling{
 		{"chmod", false, func(f string) error { return unix.Chmod(f, 0o755) }},
 		{"fchmod", false, func(f string) error { return unix.Fchmod(read(f), 0o755) }},
 		{"fchmodat2", false, func(f string) error { return unix.Fchmodat(read(f), "", 0o755, unix.AT_EMPTY_PATH) }},

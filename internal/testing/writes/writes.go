@@ -18,7 +18,7 @@ const word = "try-writes"
 
 // Command is the command line that runs Main in a copy of this test binary:
 //
-//	spell NAME           each of Spellings, on the file NAME that Prepare made
+//	spell NAME           each of spellings, on the file NAME that prepare made
 //	race PLAIN KEPT N    aim N writes at PLAIN, while another thread turns them towards KEPT
 //	random SEED N        N calls by chance, and print each result
 func Command(args ...string) []string { return append([]string{os.Args[0], word}, args...) }

@@ -131,12 +131,12 @@ assert child.wait() == -9`, outside.PID))
 func TestAnOpenThatFindsNoFreeDescriptorChangesNothing(t *testing.T) {
 	everywhere(t, func(t *testing.T, b *box) {
 		b.python(`
-import errno, os, resource
-resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
-for name, flags in ("README.md", os.O_TRUNC), ("new", os.O_CREAT | os.O_EXCL):
-    try: os.open(name, os.O_WRONLY | flags)
-    except OSError as e: assert e.errno == errno.EMFILE, e`)
-		if b.Read("README.md") == "" || b.Exists("new") {
+import resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (4, 4))
+os.open("last", os.O_WRONLY | os.O_CREAT | os.O_EXCL)
+fails(errno.EMFILE, os.open, "README.md", os.O_WRONLY | os.O_TRUNC)
+fails(errno.EMFILE, os.open, "new", os.O_WRONLY | os.O_CREAT | os.O_EXCL)`)
+		if !b.Exists("last") || b.Read("README.md") == "" || b.Exists("new") {
 			t.Errorf("the workspace holds:\n%s", b.Sh("ls -l"))
 		}
 	})

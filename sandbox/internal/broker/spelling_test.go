@@ -13,45 +13,19 @@ import (
 	"github.com/supervise/supervise/profiles/action"
 )
 
+func (b *box) underTest() writes.Sandbox {
+	return writes.Sandbox{Dir: b.Dir, Run: b.run, Refused: b.wasRefused}
+}
+
 func TestNoSpellingReachesARefusedFile(t *testing.T) {
 	everywhere(t, func(t *testing.T, b *box) {
-		for _, name := range []string{"Cargo.lock", "notes.txt"} {
-			paths := writes.Prepare(b.Dir, name)
-			var before []string
-			for _, path := range paths {
-				before = append(before, writes.Fingerprint(path))
-			}
-			output := b.run(writes.Command("spell", name)...)
-			for i, s := range writes.Spellings() {
-				kept := name == "Cargo.lock"
-				if changed := writes.Fingerprint(paths[i]) != before[i]; changed == (kept || s.Never) {
-					t.Errorf("%s, by %s: changed is %v", name, s.Name, changed)
-				}
-				if !s.Never && b.wasRefused(paths[i]) != kept {
-					t.Errorf("%s, by %s: the gate's refusal is %v", name, s.Name, !kept)
-				}
-			}
-			if t.Failed() {
-				t.Fatal(output)
-			}
-		}
+		b.underTest().CheckSpellings(t, "Cargo.lock", true)
+		b.underTest().CheckSpellings(t, "notes.txt", false)
 	})
 }
 
 func TestSwapsDoNotReachARefusedFile(t *testing.T) {
-	everywhere(t, func(t *testing.T, b *box) {
-		b.Write("Cargo.lock", "kept\n")
-		b.Write("notes.txt", "plain\n")
-		before := writes.Fingerprint(b.Path("Cargo.lock"))
-		output := b.run(writes.Command("race", "notes.txt", "Cargo.lock", "4000")...)
-		if after := writes.Fingerprint(b.Path("Cargo.lock")); after != before {
-			t.Errorf("the file went from %s to %s", before, after)
-		}
-		if strings.Contains(output, " 0 ") || strings.Count(output, "swaps") != 4 {
-			t.Errorf("a race had one side only:\n%s", output)
-		}
-		b.holds("notes.txt", "")
-	})
+	everywhere(t, func(t *testing.T, b *box) { b.underTest().CheckRaces(t, "notes.txt", "Cargo.lock", 4000) })
 }
 
 // The kernel is the reference: each call must give the same result, and all together the same tree.

@@ -9,16 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/supervise/supervise/hooks"
 	"github.com/supervise/supervise/profiles"
 )
-
-func vendorOf(line string) hooks.Vendor {
-	if line == claudePath {
-		return hooks.Anthropic
-	}
-	return hooks.OpenAI
-}
 
 func TestUsage(t *testing.T) {
 	const stop = `{"type":"message_stop"}`

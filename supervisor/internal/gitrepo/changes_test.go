@@ -95,8 +95,8 @@ func TestShow(t *testing.T) {
 		t.Errorf("an absent file: %v", err)
 	}
 	// Taking any of these for an absent profile would run with no rules.
-	for _, c := range [][2]string{{"mian", "sub/f"}, {"--all", "sub/f"}, {"", "sub/f"}, {"main", "sub"}, {"main", "out"}, {"main", "lost"}, {"main", "../x"}} {
-		if _, err := Show(dir, c[0], c[1]); err == nil || errors.Is(err, fs.ErrNotExist) {
+	for _, c := range []struct{ ref, rel string }{{"mian", "sub/f"}, {"--all", "sub/f"}, {"", "sub/f"}, {"main", "sub"}, {"main", "out"}, {"main", "lost"}, {"main", "../x"}} {
+		if _, err := Show(dir, c.ref, c.rel); err == nil || errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%q: %v", c, err)
 		}
 	}

@@ -1,0 +1,58 @@
+package test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/supervise/supervise/internal/proctree"
+	"github.com/supervise/supervise/internal/testing/rig"
+)
+
+// sleeper gives a command line that waits for ever, and that no other world runs.
+func sleeper(w *rig.World) string { return "sleep 99" + filepath.Base(w.Root) }
+
+// commandLine has spaces between its words. That of a process that has ended is empty.
+func commandLine(pid int) string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return strings.TrimSpace(strings.ReplaceAll(string(line), "\x00", " "))
+}
+
+// processesOf lists the living processes with exactly that command line.
+func processesOf(line string) (pids []int) {
+	for _, p := range proctree.Below(0) {
+		if commandLine(p.PID) == line {
+			pids = append(pids, p.PID)
+		}
+	}
+	return pids
+}
+
+// childrenOf lists the living children of a process.
+func childrenOf(parent int) (pids []int) {
+	for _, p := range proctree.Below(parent) {
+		if p.Parent == parent {
+			pids = append(pids, p.PID)
+		}
+	}
+	return pids
+}
+
+// processBelow finds the deepest descendant of a process whose command line ends so.
+func processBelow(t *testing.T, ancestor int, ending string) int {
+	t.Helper()
+	for _, p := range slices.Backward(proctree.Below(ancestor)) {
+		if strings.HasSuffix(commandLine(p.PID), ending) {
+			return p.PID
+		}
+	}
+	t.Fatalf("no command line below process %d ends in %q", ancestor, ending)
+	return 0
+}
+
+func anyAlive(pids []int) bool {
+	return slices.ContainsFunc(pids, func(pid int) bool { return commandLine(pid) != "" })
+}
