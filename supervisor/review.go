@@ -7,6 +7,7 @@ import (
 
 	"github.com/supervise/supervise/audit"
 	"github.com/supervise/supervise/hooks"
+	"github.com/supervise/supervise/internal/paths"
 	"github.com/supervise/supervise/profiles"
 	"github.com/supervise/supervise/profiles/action"
 	"github.com/supervise/supervise/supervisor/internal/gitrepo"
@@ -75,7 +76,7 @@ func (r Review) Transcript(path string) (*audit.Report, error) {
 	for _, skipped := range transcript.Skipped {
 		limits = append(limits, "skipped: "+skipped)
 	}
-	elsewhere := transcript.Dir != "" && !within(r.Workspace, transcript.Dir)
+	elsewhere := transcript.Dir != "" && !paths.Within(r.Workspace, filepath.Clean(transcript.Dir))
 	if elsewhere {
 		limits = append(limits, "the agent worked in "+transcript.Dir+", which is judged as if it were this workspace")
 	}
@@ -97,15 +98,10 @@ func (r Review) Transcript(path string) (*audit.Report, error) {
 }
 
 func (r Review) rebase(path, dir string) string {
-	if !within(dir, path) {
-		return path
+	if relative, ok := paths.Below(filepath.Clean(dir), filepath.Clean(path)); ok {
+		return filepath.Join(r.Workspace, relative)
 	}
-	return filepath.Join(r.Workspace, path[len(filepath.Clean(dir)):])
-}
-
-func within(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
+	return path
 }
 
 // Committed gives a reader for the workspace's files as they are in a commit, for [profiles.Options].Pinned.

@@ -59,13 +59,9 @@ func write(w *bufio.Writer, name string, before, after uint32, diff view.Diff, r
 func Inert(untrusted string) string {
 	cells := strings.Split(strings.TrimSuffix(strings.TrimSuffix(untrusted, "\n"), "\r"), "\t")
 	for i, cell := range cells {
-		cells[i] = strings.ReplaceAll(action.Printable(cell), "##[", `##\x5b`)
+		cells[i] = action.Printable(cell)
 	}
-	line := strings.Join(cells, "\t")
-	if strings.HasPrefix(strings.TrimSpace(line), "::") {
-		return strings.Replace(line, "::", `\x3a:`, 1)
-	}
-	return line
+	return view.Defused(strings.Join(cells, "\t"))
 }
 
 func gitMode(s *record.State) uint32 {

@@ -27,9 +27,11 @@ func Clip(text string, limit int) string {
 }
 
 // Line makes text safe for a line of a terminal or of a CI log.
-// A CI runner obeys :: at the start of a line, and ##[ anywhere in it.
-func Line(untrusted string) string {
-	text := strings.ReplaceAll(action.Printable(untrusted), "##[", `##\x5b`)
+func Line(untrusted string) string { return Defused(action.Printable(untrusted)) }
+
+// Defused escapes what a CI runner obeys: :: at the start of a line, and ##[ anywhere in it.
+func Defused(line string) string {
+	text := strings.ReplaceAll(line, "##[", `##\x5b`)
 	if strings.HasPrefix(strings.TrimSpace(text), "::") {
 		return strings.Replace(text, "::", `\x3a:`, 1)
 	}
