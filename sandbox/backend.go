@@ -52,7 +52,7 @@ func newTraits(b Backend, abi int, self string) Traits {
 		}
 	}
 	if abi < floor.TruncateABI {
-		t.Weaker = append(t.Weaker, "a file that is redirected into the command can be truncated (Linux 6.2 stops that)")
+		t.Weaker = append(t.Weaker, "a file that was redirected into the command, or that it once had open for writing, can be truncated (Linux 6.2 stops that)")
 	}
 	return t
 }
