@@ -59,11 +59,14 @@ func (b *bareBroker) read(c *call, addr uint64, buf []byte) error {
 }
 
 func (b *bareBroker) path(c *call) (string, error) {
-	var buf [256]byte
+	var buf [256]byte // the cases have no longer paths
 	if err := b.read(c, c.args[1], buf[:]); err != nil {
 		return "", err
 	}
 	path, link := unix.ByteSliceToString(buf[:]), "cwd"
+	if len(path) == len(buf) {
+		return "", unix.ENAMETOOLONG
+	}
 	if filepath.IsAbs(path) {
 		return path, nil
 	}
@@ -71,6 +74,9 @@ func (b *bareBroker) path(c *call) (string, error) {
 		link = "fd/" + strconv.Itoa(dir)
 	}
 	n, err := unix.Readlinkat(b.proc, link, buf[:])
+	if n == len(buf) {
+		return "", unix.ENAMETOOLONG
+	}
 	return string(buf[:max(n, 0)]) + "/" + path, err
 }
 
