@@ -60,7 +60,12 @@ func Load(o Options) (*Policy, error) {
 	own := slices.Concat([]string{o.ConfigDir, o.StateDir, o.CacheDir, p.abs(ProfileName)}, user.Paths, p.profile.Paths)
 	own = slices.DeleteFunc(own, func(path string) bool { return path == "" })
 	p.protected = sync.OnceValue(func() *protect.List {
-		return protect.New(protect.Site{Home: o.Home, Workspace: o.Workspace, Dir: o.Dir, Env: o.Env, Links: links}, own)
+		// On a goroutine of its own: the first to ask may be locked to a thread that has given up root's rights.
+		built := make(chan *protect.List)
+		go func() {
+			built <- protect.New(protect.Site{Home: o.Home, Workspace: o.Workspace, Dir: o.Dir, Env: o.Env, Links: links}, own)
+		}()
+		return <-built
 	})
 	p.findAreas(links)
 	if err := p.hideListed(links); err != nil {

@@ -36,7 +36,13 @@ func Check(before, untrusted []byte) error {
 
 // programs keeps the order, because the last value of a key wins.
 func programs(settings []Setting) []Setting {
-	return slices.DeleteFunc(settings, func(s Setting) bool { return !s.namesProgram() })
+	hooksInWorkTree := slices.ContainsFunc(settings, func(s Setting) bool {
+		return s.Name == "hookspath" && !strings.HasPrefix(s.Value, "/") && !strings.HasPrefix(s.Value, "~")
+	})
+	return slices.DeleteFunc(settings, func(s Setting) bool {
+		movesHooks := hooksInWorkTree && s.Key() == "core.worktree"
+		return !movesHooks && !s.namesProgram()
+	})
 }
 
 func (s Setting) namesProgram() bool {

@@ -1,7 +1,9 @@
 package protect
 
 import (
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/supervise/supervise/internal/environ"
@@ -18,22 +20,36 @@ type Repository struct {
 	Vouched bool
 }
 
+// configUse is a config file as one checkout reads it.
+type configUse struct{ file, top string }
+
 const (
 	hookNames = "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit " +
 		"pre-rebase post-checkout post-merge pre-push pre-receive update proc-receive post-receive post-update reference-transaction " +
 		"push-to-checkout pre-auto-gc post-rewrite sendemail-validate fsmonitor-watchman post-index-change"
-	maxModuleDepth = 8
+	maxModuleDepth = 16
 )
 
+// addGit covers each checkout that holds the workspace, since a session may have made the innermost.
 func (l *List) addGit(configHome string) {
-	top := l.site.Workspace
-	for !l.site.Links.Exists(filepath.Join(top, ".git")) && top != "/" {
-		top = filepath.Dir(top)
+	var tops []string
+	for at, below := l.site.Workspace, ""; at != below; at, below = filepath.Dir(at), at {
+		if l.exists(filepath.Join(at, ".git")) {
+			tops = append(tops, at)
+		}
 	}
-	found := l.site.Links.Exists(filepath.Join(top, ".git"))
-	if !found {
-		top = l.site.Workspace
+	if tops == nil {
+		l.addSharedConfigs(configHome, l.site.Workspace)
 	}
+	for i, top := range tops {
+		l.addSharedConfigs(configHome, top)
+		if repo := l.addCheckout(top); i == 0 {
+			l.Repository = repo
+		}
+	}
+}
+
+func (l *List) addSharedConfigs(configHome, top string) {
 	for _, path := range []string{
 		"/etc/gitconfig", l.site.Home + "/.gitconfig", configHome + "/git/config",
 		environ.Get(l.site.Env, "GIT_CONFIG_GLOBAL"), environ.Get(l.site.Env, "GIT_CONFIG_SYSTEM"),
@@ -42,12 +58,9 @@ func (l *List) addGit(configHome string) {
 			l.addConfig(path, top)
 		}
 	}
-	if found {
-		l.addCheckout(top)
-	}
 }
 
-func (l *List) addCheckout(top string) {
+func (l *List) addCheckout(top string) Repository {
 	dotGit := filepath.Join(top, ".git")
 	gitDir := l.site.Links.Resolve(dotGit)
 	if named := l.pointer(dotGit, "gitdir:"); named != "" {
@@ -56,24 +69,30 @@ func (l *List) addCheckout(top string) {
 	}
 	l.addAbove(dotGit, GitDir)
 	// With a damaged .git, git would take the checkout itself for a repository, with a config of the agent's.
-	if !l.site.Links.Exists(top + "/HEAD") {
+	if !l.exists(top + "/HEAD") {
 		l.add(top+"/HEAD", Guard{Kind: GitDir})
 	}
 	common := l.pointer(gitDir+"/commondir", "")
 	if common == "" {
 		common = gitDir
 	}
-	if !l.site.Links.Exists(common + "/HEAD") {
-		return
+	hasHead := l.exists(common + "/HEAD")
+	if !hasHead && !l.exists(common+"/config") { // a session can move HEAD aside, but not the config
+		return Repository{}
 	}
-	l.Repository = Repository{Top: top, Common: common, Vouched: l.addGitDir(common, top, 0) == top}
+	vouched := l.addGitDir(common, top) == top
+	l.addModules(common+"/modules", 0, false)
 	if common != gitDir {
 		l.add(gitDir+"/commondir", Guard{Kind: GitDir})
 		l.add(gitDir+"/gitdir", Guard{Kind: GitDir})
 		l.addConfig(gitDir+"/config.worktree", top)
-		l.addModules(gitDir+"/modules", 0)
-		l.Repository.Vouched = filepath.Dir(gitDir) == common+"/worktrees" && l.pointer(gitDir+"/gitdir", "") == dotGit
+		l.addModules(gitDir+"/modules", 0, false)
+		vouched = filepath.Dir(gitDir) == common+"/worktrees" && l.pointer(gitDir+"/gitdir", "") == dotGit
 	}
+	if !hasHead {
+		return Repository{}
+	}
+	return Repository{Top: top, Common: common, Vouched: vouched}
 }
 
 // pointer reads a file that holds a path, and keeps the links on that path from being replaced.
@@ -93,7 +112,7 @@ func (l *List) pointer(file, prefix string) string {
 }
 
 // addGitDir protects a repository that was there at the start. It returns its core.worktree.
-func (l *List) addGitDir(dir, top string, depth int) (worktree string) {
+func (l *List) addGitDir(dir, top string) (worktree string) {
 	l.gitDirs[paths.Fold(dir)] = struct{}{}
 	l.addHooks(dir+"/hooks", top)
 	l.add(dir+"/commondir", Guard{Kind: GitDir})
@@ -107,27 +126,32 @@ func (l *List) addGitDir(dir, top string, depth int) (worktree string) {
 		l.pin(admin + "/gitdir")
 		l.pin(admin + "/commondir")
 	}
-	l.addModules(dir+"/modules", depth)
 	return worktree
 }
 
 // pin keeps a pointer as it is. It may go with its checkout, and then cannot come back.
 func (l *List) pin(file string) {
-	if key := paths.Fold(file); l.fixed[key].Kind == "" && l.site.Links.Exists(file) && !l.site.Links.Exists(file+"/HEAD") {
+	if key := paths.Fold(file); l.fixed[key].Kind == "" && l.exists(file) && !l.exists(file+"/HEAD") {
 		l.fixed[key] = Guard{Kind: GitDir, Nested: true}
 	}
 }
 
-func (l *List) addModules(dir string, depth int) {
-	for _, entry := range l.entries(dir) {
-		switch module := dir + "/" + entry.Name(); {
-		case !entry.IsDir() || depth == maxModuleDepth:
-		case !l.site.Links.Exists(module + "/HEAD"):
-			l.addModules(module, depth+1)
-		default:
-			if worktree := l.addGitDir(module, "", depth+1); worktree != "" {
-				l.pin(worktree + "/.git")
-			}
+// addModules knows a repository by its config. It goes on below one, both for nested submodules and
+// because a session can make the folder above a submodule look like a repository.
+func (l *List) addModules(dir string, depth int, inRepository bool) {
+	entries := l.entries(dir)
+	switch {
+	case slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == "config" && !e.IsDir() }):
+		inRepository = true
+		if worktree := l.addGitDir(dir, ""); worktree != "" {
+			l.pin(worktree + "/.git")
+		}
+	case inRepository && slices.Contains([]string{"objects", "refs", "logs"}, filepath.Base(dir)):
+		return // these are large, and a branch may be called config
+	}
+	for _, entry := range entries {
+		if entry.IsDir() && depth < maxModuleDepth {
+			l.addModules(dir+"/"+entry.Name(), depth+1, inRepository)
 		}
 	}
 }
@@ -136,10 +160,11 @@ func (l *List) addModules(dir string, depth int) {
 // they name. A relative hooks path starts at top or, with none, at the file's core.worktree.
 func (l *List) addConfig(path, top string) (worktree string) {
 	target := l.add(path, Guard{Kind: GitConfig, rule: keepsGitPrograms})
-	if l.configs[target] || !l.site.Links.Exists(target) {
+	use := configUse{target, top}
+	if l.configs[use] || !l.exists(target) {
 		return ""
 	}
-	l.configs[target] = true
+	l.configs[use] = true
 	settings, _ := gitconfig.Parse(l.read(target, gitconfig.MaxSize)) // git obeys no config with a syntax error
 	for _, s := range settings {
 		if s.Key() == "core.worktree" {

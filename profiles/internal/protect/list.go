@@ -29,7 +29,7 @@ type List struct {
 	fixed   paths.Tree[Guard] // all keys are folded
 	above   map[string]Kind
 	gitDirs paths.Tree[struct{}]
-	configs map[string]bool // the git config files that were read
+	configs map[configUse]bool // those that were read
 }
 
 // Lists of names, relative to a folder. A folder's name covers what it holds.
@@ -51,7 +51,7 @@ const (
 func New(site Site, own []string) *List {
 	l := &List{
 		site: site, fixed: make(paths.Tree[Guard], 128), above: map[string]Kind{},
-		gitDirs: paths.Tree[struct{}]{}, configs: map[string]bool{},
+		gitDirs: paths.Tree[struct{}]{}, configs: map[configUse]bool{},
 	}
 	for _, path := range own {
 		l.add(path, Guard{Kind: Supervise})
@@ -105,9 +105,7 @@ func (l *List) addAll(dir, names string, kind Kind) {
 // add protects what path leads to, each link on the way, and the folders above them.
 func (l *List) add(path string, g Guard) (target string) {
 	target, links := l.site.Links.Trace(path)
-	if l.site.Links.Barred(target) {
-		l.noteUnread(target, &os.PathError{Op: "look for", Path: target, Err: os.ErrPermission})
-	}
+	l.noteBarred(target)
 	l.fixed[paths.Fold(target)] = g
 	l.addAbove(filepath.Dir(target), g.Kind)
 	for _, link := range links {
