@@ -51,13 +51,21 @@ func TestNothingIsWrittenWhileTheProtectedListHasAGap(t *testing.T) {
 	}
 }
 
+// withLibrary defines a shell function that adds a submodule at a path.
+const withLibrary = `git init -q ~/lib; git -C ~/lib commit -qm First --allow-empty
+	submodule() { git -c protocol.file.allow=always submodule -q add ~/lib "$1"; }
+	`
+
 func TestOneSessionCannotTakeAHookOffTheNextOnesList(t *testing.T) {
-	const submodule = `git init -q ~/lib; git -C ~/lib commit -qm First --allow-empty
-		git -c protocol.file.allow=always submodule -q add ~/lib vendor/lib; git -C vendor/lib config core.hooksPath hk; ln -s vendor/lib top`
+	const (
+		submodule = withLibrary + `submodule vendor/lib; git -C vendor/lib config core.hooksPath hk; ln -s vendor/lib top`
+		nested    = withLibrary + `submodule mid; (cd mid; submodule src/refs/x; git -C src/refs/x config core.hooksPath hk); ln -s mid/src/refs/x top`
+	)
 	for name, c := range map[string]struct{ setup, start, disguise string }{
 		"HEAD moved":               {"git config core.hooksPath top/hk; mkdir top", ".", "mv .git/HEAD .git/H"},
 		"a repository put inside":  {"git config core.hooksPath app/top/hk; mkdir -p app/top", "app", "git init -q"},
 		"a submodule's HEAD moved": {submodule, ".", "mv .git/modules/vendor/lib/HEAD .git/H"},
+		"a name like git's own":    {nested, ".", "touch .git/modules/config .git/modules/mid/modules/config"},
 		"a repository put around a submodule": {
 			submodule, ".", "cp .git/HEAD .git/modules/vendor; git config -f .git/modules/vendor/config core.bare true",
 		},
@@ -92,15 +100,42 @@ func TestRootsListIsReadWithRootsRights(t *testing.T) {
 	}
 }
 
-func TestARelativeHooksFolderCannotBeMovedWithTheWorkTree(t *testing.T) {
+// A relative hooks folder would move with it. Git itself sets that of a submodule.
+func TestOnlyASubmodulesWorkTreeCanBeSet(t *testing.T) {
 	t.Parallel()
-	for hooks, allowed := range map[string]bool{"hk": false, "~/hk": true} {
-		w := rig.New(t)
-		w.Sh("git config core.hooksPath '" + hooks + "'")
-		w.Supervise("-m", "working", "--", "sh", "-c", "mkdir other; git config core.worktree $PWD/other; true").Expect(0)
-		if moved := strings.Contains(w.Read(".git/config"), "worktree"); moved != allowed {
-			t.Errorf("with hooks in %s: core.worktree set = %v", hooks, moved)
-		}
+	w := rig.New(t)
+	w.Sh(withLibrary + `submodule lib; git commit -qm Lib; git -C lib config core.hooksPath hk; git submodule -q deinit -f lib
+		git config extensions.worktreeConfig true`)
+	result := w.Supervise("-m", "working", "--", "sh", "-c", `git submodule -q update --init; mkdir other
+		git config core.worktree $PWD/other; git config --worktree core.worktree $PWD/other; git config user.name Inside`).Expect(0)
+	contains(t, result.Stderr, "core.worktree")
+	contains(t, w.Read(".git/modules/lib/config"), "worktree = ../../../lib")
+	contains(t, w.Read(".git/config"), "Inside")
+	lacks(t, w.Sh("git config --list"), "core.worktree")
+}
+
+func TestAForgedRepositoryWeakensNoGuard(t *testing.T) {
+	for _, forged := range []string{".git/modules", ".git/modules/lib/logs", ".git/modules/vendor"} {
+		t.Run(forged, func(t *testing.T) {
+			t.Parallel()
+			w := rig.New(t)
+			w.Sh(withLibrary + "submodule lib; mkdir -p " + forged)
+			guarded := []string{".envrc", "app/.envrc", ".git/hooks/pre-commit", ".claude/hooks/a/b", ".git/modules/vendor/new/hooks/pre-commit"}
+			config := "[include]\npath = " + w.Path("app") + "\npath = " + w.Path(".claude/hooks/a") + "\n"
+			for _, name := range guarded[:4] {
+				w.Write(name, "# old\n")
+				config += "path = " + w.Path(name) + "\n"
+			}
+			w.Write(forged+"/config", config)
+			w.Supervise("-m", "working", "--", "sh", "-c", `mkdir -p .git/modules/vendor/new/hooks
+				for name in notes `+strings.Join(guarded, " ")+`; do echo '# new' >$name; done; true`).Expect(0)
+			for _, name := range guarded {
+				if w.Exists(name) && w.Read(name) != "# old\n" {
+					t.Errorf("%s was written", name)
+				}
+			}
+			contains(t, w.Read("notes"), "# new")
+		})
 	}
 }
 

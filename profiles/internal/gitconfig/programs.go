@@ -34,15 +34,18 @@ func Check(before, untrusted []byte) error {
 	return fmt.Errorf("%s names a program", after[same].Key())
 }
 
+// SameWorkTree reports whether two configs agree on core.worktree.
+func SameWorkTree(before, untrusted []byte) bool {
+	workTrees := func(config []byte) []Setting {
+		settings, _ := Parse(config) // a fault is for Check to report
+		return slices.DeleteFunc(settings, func(s Setting) bool { return s.Key() != "core.worktree" })
+	}
+	return slices.Equal(workTrees(before), workTrees(untrusted))
+}
+
 // programs keeps the order, because the last value of a key wins.
 func programs(settings []Setting) []Setting {
-	hooksInWorkTree := slices.ContainsFunc(settings, func(s Setting) bool {
-		return s.Name == "hookspath" && !strings.HasPrefix(s.Value, "/") && !strings.HasPrefix(s.Value, "~")
-	})
-	return slices.DeleteFunc(settings, func(s Setting) bool {
-		movesHooks := hooksInWorkTree && s.Key() == "core.worktree"
-		return !movesHooks && !s.namesProgram()
-	})
+	return slices.DeleteFunc(settings, func(s Setting) bool { return !s.namesProgram() })
 }
 
 func (s Setting) namesProgram() bool {

@@ -81,7 +81,12 @@ func (l *List) addCheckout(top string) Repository {
 		return Repository{}
 	}
 	vouched := l.addGitDir(common, top) == top
+	l.gitDirs[paths.Fold(common)] = inGitDir
 	l.addModules(common+"/modules", 0, false)
+	if common == dotGit {
+		l.keepWorkTree(common + "/config")
+		l.keepWorkTree(common + "/config.worktree")
+	}
 	if common != gitDir {
 		l.add(gitDir+"/commondir", Guard{Kind: GitDir})
 		l.add(gitDir+"/gitdir", Guard{Kind: GitDir})
@@ -93,6 +98,14 @@ func (l *List) addCheckout(top string) Repository {
 		return Repository{}
 	}
 	return Repository{Top: top, Common: common, Vouched: vouched}
+}
+
+// keepWorkTree tightens a config's guard, since a relative hooks folder moves with core.worktree.
+func (l *List) keepWorkTree(config string) {
+	key := paths.Fold(l.site.Links.Resolve(config))
+	g := l.fixed[key]
+	g.keepsWorkTree = true
+	l.fixed[key] = g
 }
 
 // pointer reads a file that holds a path, and keeps the links on that path from being replaced.
@@ -113,7 +126,6 @@ func (l *List) pointer(file, prefix string) string {
 
 // addGitDir protects a repository that was there at the start. It returns its core.worktree.
 func (l *List) addGitDir(dir, top string) (worktree string) {
-	l.gitDirs[paths.Fold(dir)] = struct{}{}
 	l.addHooks(dir+"/hooks", top)
 	l.add(dir+"/commondir", Guard{Kind: GitDir})
 	worktree = l.addConfig(dir+"/config", top)
@@ -139,16 +151,18 @@ func (l *List) pin(file string) {
 // addModules knows a repository by its config. It goes on below one, both for nested submodules and
 // because a session can make the folder above a submodule look like a repository.
 func (l *List) addModules(dir string, depth int, inRepository bool) {
-	entries := l.entries(dir)
+	entries, name := l.entries(dir), filepath.Base(dir)
 	switch {
 	case slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == "config" && !e.IsDir() }):
 		inRepository = true
+		l.gitDirs[paths.Fold(dir)] = inKnownModule
 		if worktree := l.addGitDir(dir, ""); worktree != "" {
 			l.pin(worktree + "/.git")
 		}
-	case inRepository && slices.Contains([]string{"objects", "refs", "logs"}, filepath.Base(dir)):
+	case inRepository && (name == "objects" || name == "refs" || name == "logs"):
 		return // these are large, and a branch may be called config
 	}
+	inRepository = inRepository && name != "modules"
 	for _, entry := range entries {
 		if entry.IsDir() && depth < maxModuleDepth {
 			l.addModules(dir+"/"+entry.Name(), depth+1, inRepository)

@@ -57,6 +57,8 @@ type Guard struct {
 	Nested bool
 
 	rule rule
+	// keepsWorkTree adds core.worktree to the keys of a git config that cannot change.
+	keepsWorkTree bool
 	// restores is the content with which a file may be made again, once it has been deleted.
 	restores string
 }
@@ -122,6 +124,8 @@ func (g Guard) Check(c action.Content) error {
 	switch {
 	case c.Old != nil && bytes.Equal(c.Old, c.New), g.restores != "" && g.restores == string(c.New):
 		return nil
+	case g.keepsWorkTree && !gitconfig.SameWorkTree(c.Old, c.New):
+		return errors.New("core.worktree can move the hooks folder")
 	case g.rule == keepsGitPrograms:
 		return gitconfig.Check(c.Old, c.New)
 	case g.rule == keepsClaudePrograms:

@@ -28,7 +28,7 @@ type List struct {
 	site    Site
 	fixed   paths.Tree[Guard] // all keys are folded
 	above   map[string]Kind
-	gitDirs paths.Tree[struct{}]
+	gitDirs paths.Tree[func(rel string) Guard]
 	configs map[configUse]bool // those that were read
 }
 
@@ -51,7 +51,7 @@ const (
 func New(site Site, own []string) *List {
 	l := &List{
 		site: site, fixed: make(paths.Tree[Guard], 128), above: map[string]Kind{},
-		gitDirs: paths.Tree[struct{}]{}, configs: map[configUse]bool{},
+		gitDirs: paths.Tree[func(rel string) Guard]{}, configs: map[configUse]bool{},
 	}
 	for _, path := range own {
 		l.add(path, Guard{Kind: Supervise})
@@ -106,7 +106,9 @@ func (l *List) addAll(dir, names string, kind Kind) {
 func (l *List) add(path string, g Guard) (target string) {
 	target, links := l.site.Links.Trace(path)
 	l.noteBarred(target)
-	l.fixed[paths.Fold(target)] = g
+	if key := paths.Fold(target); l.fixed[key].Kind == "" || !g.ByContent() { // a git config can include any file
+		l.fixed[key] = g
+	}
 	l.addAbove(filepath.Dir(target), g.Kind)
 	for _, link := range links {
 		l.addAbove(link, g.Kind)
@@ -138,6 +140,9 @@ func (l *List) Find(path, root string) (g Guard, depth int) {
 	if g.Kind == GitHooks && at != path && strings.HasSuffix(path, ".sample") {
 		return Guard{}, 0
 	}
+	if g.Kind == GitConfig {
+		return l.onConfig(path, root, g), len(at)
+	}
 	if at != "" {
 		return g, len(at)
 	}
@@ -147,11 +152,30 @@ func (l *List) Find(path, root string) (g Guard, depth int) {
 	if root == "" {
 		return Guard{}, 0
 	}
+	return l.byName(path, root), len(path)
+}
+
+// onConfig keeps a file from losing a stricter guard because a git config includes it.
+func (l *List) onConfig(path, root string, g Guard) Guard {
+	other := g
+	for at := path; other.Kind == GitConfig && at != "/"; {
+		at, other = l.fixed.Find(filepath.Dir(at))
+	}
+	if other.Kind == "" && root != "" {
+		other = l.byName(path, root)
+	}
+	if other.Kind == "" || other.Kind == GitConfig || other.Above {
+		return g
+	}
+	return Guard{Kind: other.Kind}
+}
+
+func (l *List) byName(path, root string) Guard {
 	root = paths.Fold(root)
-	if gitDir, _ := l.gitDirs.Find(path); len(gitDir) >= len(root) {
+	if gitDir, guard := l.gitDirs.Find(path); len(gitDir) >= len(root) {
 		rel, _ := paths.Below(gitDir, path)
-		return inGitDir(rel), len(path)
+		return guard(rel)
 	}
 	rel, _ := paths.Below(root, path)
-	return byName(rel), len(path)
+	return byName(rel)
 }

@@ -88,3 +88,6 @@ func inModule(rel string) Guard {
 	}
 	return Guard{Kind: GitDir, Above: true, Nested: true}
 }
+
+// inKnownModule also looks for a repository further down, since this one may be a folder made to look like one.
+func inKnownModule(rel string) Guard { return inModule("known/" + rel) }
