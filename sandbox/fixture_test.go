@@ -2,12 +2,12 @@ package sandbox_test
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
 
+	"github.com/supervise/supervise/internal/testing/box"
 	"github.com/supervise/supervise/internal/testing/rig"
 	"github.com/supervise/supervise/profiles/action"
 	"github.com/supervise/supervise/sandbox"
@@ -60,24 +60,9 @@ func onHostBackends(t *testing.T, test func(*testing.T, *fixture)) {
 func open(t *testing.T, backend sandbox.Backend) *fixture {
 	t.Helper()
 	f := &fixture{World: rig.New(t), t: t, gate: &nameGate{}}
-	f.Sh("mkdir -p ~/state/tmp")
-	out, err := os.Create(f.Root + "/out")
-	if err == nil {
-		f.box, err = sandbox.Open(sandbox.Options{Backend: backend})
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := errors.Join(f.box.Close(), out.Close()); err != nil {
-			t.Error(err)
-		}
-	})
-	f.spec = sandbox.Spec{
-		Env: f.Env, Dir: f.Dir, Workspace: f.Dir, Home: f.Home, Temp: f.Path("~/state/tmp"),
-		Hidden: []string{f.Path("~/state"), f.Path("~/.ssh"), f.Path("~/.config/cloud/key")},
-		Stdout: out, Stderr: out, Gate: f.gate,
-	}
+	f.box, f.spec = box.Open(t, f.World, backend, "~/state/tmp")
+	f.spec.Gate = f.gate
+	f.spec.Hidden = []string{f.Path("~/state"), f.Path("~/.ssh"), f.Path("~/.config/cloud/key")}
 	return f
 }
 

@@ -2,7 +2,6 @@ package sockets_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -17,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/supervise/supervise/internal/testing/box"
 	"github.com/supervise/supervise/internal/testing/rig"
 	"github.com/supervise/supervise/profiles/action"
 	"github.com/supervise/supervise/sandbox"
@@ -112,20 +112,8 @@ func onBackends(t *testing.T, test func(*testing.T, *fixture)) {
 	for _, backend := range backends {
 		t.Run(string(backend), func(t *testing.T) {
 			f := &fixture{World: rig.New(t), t: t, gate: &listGate{}, ownNetwork: backend == sandbox.Namespace}
-			f.Sh("mkdir -p ~/tmp")
-			out, err := os.Create(f.Root + "/out")
-			if err == nil {
-				f.box, err = sandbox.Open(sandbox.Options{Backend: backend})
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(func() {
-				if err := errors.Join(f.box.Close(), out.Close()); err != nil {
-					t.Error(err)
-				}
-			})
-			f.spec = sandbox.Spec{Env: f.Env, Dir: f.Dir, Workspace: f.Dir, Home: f.Home, Temp: f.Path("~/tmp"), Stdout: out, Stderr: out, Gate: f.gate}
+			f.box, f.spec = box.Open(t, f.World, backend, "~/tmp")
+			f.spec.Gate = f.gate
 			test(t, f)
 		})
 	}
