@@ -159,8 +159,8 @@ func (l *List) addModules(dir string, depth int, inRepository bool) {
 		if worktree := l.addGitDir(dir, ""); worktree != "" {
 			l.pin(worktree + "/.git")
 		}
-	case inRepository && (name == "objects" || name == "refs" || name == "logs"):
-		return // these are large, and a branch may be called config
+	case inRepository && holdsHistory(name):
+		return
 	}
 	inRepository = inRepository && name != "modules"
 	for _, entry := range entries {

@@ -152,7 +152,7 @@ func (l *List) Find(path, root string) (g Guard, depth int) {
 	if root == "" {
 		return Guard{}, 0
 	}
-	return l.byName(path, root), len(path)
+	return l.findByName(path, root), len(path)
 }
 
 // onConfig keeps a file from losing a stricter guard because a git config includes it.
@@ -162,7 +162,7 @@ func (l *List) onConfig(path, root string, g Guard) Guard {
 		at, other = l.fixed.Find(filepath.Dir(at))
 	}
 	if other.Kind == "" && root != "" {
-		other = l.byName(path, root)
+		other = l.findByName(path, root)
 	}
 	if other.Kind == "" || other.Kind == GitConfig || other.Above {
 		return g
@@ -170,7 +170,7 @@ func (l *List) onConfig(path, root string, g Guard) Guard {
 	return Guard{Kind: other.Kind}
 }
 
-func (l *List) byName(path, root string) Guard {
+func (l *List) findByName(path, root string) Guard {
 	root = paths.Fold(root)
 	if gitDir, guard := l.gitDirs.Find(path); len(gitDir) >= len(root) {
 		rel, _ := paths.Below(gitDir, path)

@@ -79,7 +79,7 @@ func inWorktree(rel string) Guard {
 // inModule cannot know where the name of a new submodule ends, since it may hold slashes.
 func inModule(rel string) Guard {
 	for _, rest, _ := strings.Cut(rel, "/"); rest != ""; _, rest, _ = strings.Cut(rest, "/") {
-		if paths.Within("refs", rest) || paths.Within("logs", rest) || paths.Within("objects", rest) {
+		if name, _, _ := strings.Cut(rest, "/"); holdsHistory(name) {
 			return Guard{}
 		}
 		if g := inGitDir(rest); g.Kind != "" {
@@ -88,6 +88,9 @@ func inModule(rel string) Guard {
 	}
 	return Guard{Kind: GitDir, Above: true, Nested: true}
 }
+
+// holdsHistory names a repository's folders that are large, and where a branch may be called config or hooks.
+func holdsHistory(name string) bool { return name == "objects" || name == "refs" || name == "logs" }
 
 // inKnownModule also looks for a repository further down, since this one may be a folder made to look like one.
 func inKnownModule(rel string) Guard { return inModule("known/" + rel) }
