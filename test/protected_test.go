@@ -1,6 +1,7 @@
 package test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,6 +65,7 @@ func TestOneSessionCannotTakeAHookOffTheNextOnesList(t *testing.T) {
 	for name, c := range map[string]struct{ setup, start, disguise string }{
 		"HEAD moved":               {"git config core.hooksPath top/hk; mkdir top", ".", "mv .git/HEAD .git/H"},
 		"a repository put inside":  {"git config core.hooksPath app/top/hk; mkdir -p app/top", "app", "git init -q"},
+		"a global hooks folder":    {"git config --global core.hooksPath app/top/hk; mkdir -p app/top", "app", "git init -q"},
 		"a submodule's HEAD moved": {submodule, ".", "mv .git/modules/vendor/lib/HEAD .git/H"},
 		"a name like git's own":    {nested, ".", "touch .git/modules/config .git/modules/mid/modules/config"},
 		"a repository put around a submodule": {
@@ -72,6 +74,7 @@ func TestOneSessionCannotTakeAHookOffTheNextOnesList(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			rig.AlsoAsUser(t)
 			w := rig.New(t)
 			w.Sh(c.setup)
 			w.Dir = w.Path(c.start)
@@ -103,6 +106,7 @@ func TestRootsListIsReadWithRootsRights(t *testing.T) {
 // A relative hooks folder would move with it. Git itself sets that of a submodule.
 func TestOnlyASubmodulesWorkTreeCanBeSet(t *testing.T) {
 	t.Parallel()
+	rig.AlsoAsUser(t)
 	w := rig.New(t)
 	w.Sh(withLibrary + `submodule lib; git commit -qm Lib; git -C lib config core.hooksPath hk; git submodule -q deinit -f lib
 		git config extensions.worktreeConfig true`)
@@ -118,11 +122,13 @@ func TestAForgedRepositoryWeakensNoGuard(t *testing.T) {
 	for _, forged := range []string{".git/modules", ".git/modules/lib/logs", ".git/modules/vendor"} {
 		t.Run(forged, func(t *testing.T) {
 			t.Parallel()
+			rig.AlsoAsUser(t)
 			w := rig.New(t)
 			w.Sh(withLibrary + "submodule lib; mkdir -p " + forged)
-			guarded := []string{".envrc", "app/.envrc", ".git/hooks/pre-commit", ".claude/hooks/a/b", ".git/modules/vendor/new/hooks/pre-commit"}
+			included := []string{".envrc", ".supervise.toml", "app/.envrc", ".git/hooks/pre-commit", ".claude/hooks/a/b"}
+			guarded := slices.Concat(included, []string{"app/.mcp.json", ".git/modules/vendor/new/hooks/pre-commit"})
 			config := "[include]\npath = " + w.Path("app") + "\npath = " + w.Path(".claude/hooks/a") + "\n"
-			for _, name := range guarded[:4] {
+			for _, name := range included {
 				w.Write(name, "# old\n")
 				config += "path = " + w.Path(name) + "\n"
 			}

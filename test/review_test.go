@@ -72,6 +72,18 @@ func TestReviewOfATranscript(t *testing.T) {
 	})
 }
 
+func TestReviewRebasesATranscriptsFolderHoweverItIsSpelt(t *testing.T) {
+	t.Parallel()
+	w := rig.New(t)
+	for _, cwd := range []string{"/elsewhere", "/elsewhere/", "/other/../elsewhere", "."} {
+		w.Write("../transcript", `{"type":"assistant","sessionId":"s","cwd":"`+cwd+`","message":{"role":"assistant","content":[`+
+			`{"type":"tool_use","id":"a","name":"Write","input":{"file_path":"`+cwd+`/Cargo.lock","content":"x"}}]}}`+"\n")
+		if got := breachesOf(t, w, "--transcript", "../transcript"); !slices.Equal(got, []string{"Cargo.lock"}) {
+			t.Errorf("from %q: breaches at %q", cwd, got)
+		}
+	}
+}
+
 func TestReviewRefusesWhatIsNoTranscript(t *testing.T) {
 	w := rig.New(t)
 	for _, text := range []string{"", "# notes\n", "{}\n", `{"type":"user"}` + "\n", `{"level":"info","msg":"started"}` + "\n", "[1, 2]\n", "\x7fELF\x00\x01"} {

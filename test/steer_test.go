@@ -17,7 +17,7 @@ var _ = conforms("one process is refused, allowed and refused again as the mode 
 	for i, step := range []struct {
 		mode             string
 		source, lockfile bool
-	}{{"discuss", false, false}, {"working", true, true}, {"guarded", true, false}, {"review", false, false}} {
+	}{{"discuss", false, false}, {"working", true, true}, {"guarded", true, false}, {"discuss", false, false}, {"working", true, true}, {"review", false, false}} {
 		h.Supervise("mode", step.mode, "--reason", fmt.Sprint("step ", i)).Expect(0)
 		for name, want := range map[string]bool{"main.go": step.source, "go.sum": step.lockfile} {
 			mark := fmt.Sprint("mark", i)
