@@ -183,7 +183,7 @@ func TestAStalledOrDeadHookIsNoConsent(t *testing.T) {
 		s := sitAt(t, w, agent, "-m", "working")
 		s.Submit("run both of them")
 		s.WaitFor("run this command?")
-		hook := processBelow(t, s.PID, " hook @supervise")
+		hook := processBelow(w, s.PID, " hook @supervise")
 		if err := syscall.Kill(hook, syscall.SIGSTOP); err != nil {
 			t.Fatal(err)
 		}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/supervise/supervise/internal/proctree"
 	"github.com/supervise/supervise/internal/testing/rig"
@@ -41,16 +40,17 @@ func childrenOf(parent int) (pids []int) {
 	return pids
 }
 
-// processBelow finds the deepest descendant of a process whose command line ends so.
-func processBelow(t *testing.T, ancestor int, ending string) int {
-	t.Helper()
-	for _, p := range slices.Backward(proctree.Below(ancestor)) {
-		if strings.HasSuffix(commandLine(p.PID), ending) {
-			return p.PID
-		}
-	}
-	t.Fatalf("no command line below process %d ends in %q", ancestor, ending)
-	return 0
+// processBelow waits until just one descendant of a process has a command line that ends so.
+// Others may come and go: Codex runs hooks for its title request while another hook waits.
+func processBelow(w *rig.World, ancestor int, ending string) int {
+	var found []proctree.Process
+	w.Eventually(fmt.Sprintf("just one command line that ends in %q", ending), func() bool {
+		found = slices.DeleteFunc(proctree.Below(ancestor), func(p proctree.Process) bool {
+			return !strings.HasSuffix(commandLine(p.PID), ending)
+		})
+		return len(found) == 1
+	})
+	return found[0].PID
 }
 
 func anyAlive(pids []int) bool {

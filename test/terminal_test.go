@@ -30,7 +30,7 @@ exit 7
 		// The shell has the keyboard again, and everything below it stands still.
 		term.Type("echo shell $((6 * 7))" + rig.Enter)
 		term.WaitFor("shell 42")
-		contains(t, w.Read(fmt.Sprintf("/proc/%d/status", processBelow(t, term.PID, w.Path("child")))), "State:\tT")
+		contains(t, w.Read(fmt.Sprintf("/proc/%d/status", processBelow(w, term.PID, w.Path("child")))), "State:\tT")
 
 		term.Resize(90, 28)
 		term.Type("fg; echo status $?" + rig.Enter)
