@@ -118,6 +118,22 @@ func TestOnlyASubmodulesWorkTreeCanBeSet(t *testing.T) {
 	lacks(t, w.Sh("git config --list"), "core.worktree")
 }
 
+func TestALinkedWorktreeCanMoveNoWorkTree(t *testing.T) {
+	t.Parallel()
+	rig.AlsoAsUser(t)
+	w := rig.New(t)
+	w.Sh("git config extensions.worktreeConfig true; git worktree add -q ~/linked")
+	w.Dir = w.Path("~/linked")
+	const configs = "~/project/.git/config ~/project/.git/config.worktree ~/project/.git/worktrees/linked/config.worktree"
+	w.Supervise("-m", "working", "--", "sh", "-c", `for config in `+configs+`; do
+			git config -f $config core.worktree $PWD; git config -f $config user.name Inside
+		done; git sparse-checkout set docs && git worktree add -q more`).Expect(0)
+	for config := range strings.FieldsSeq(configs) {
+		contains(t, w.Read(config), "Inside")
+		lacks(t, w.Read(config), "worktree =")
+	}
+}
+
 func TestAForgedRepositoryWeakensNoGuard(t *testing.T) {
 	for _, forged := range []string{".git/modules", ".git/modules/lib/logs", ".git/modules/vendor"} {
 		t.Run(forged, func(t *testing.T) {

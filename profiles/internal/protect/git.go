@@ -83,16 +83,17 @@ func (l *List) addCheckout(top string) Repository {
 	vouched := l.addGitDir(common, top) == top
 	l.gitDirs[paths.Fold(common)] = inGitDir
 	l.addModules(common+"/modules", 0, false)
-	if common == dotGit {
-		l.keepWorkTree(common + "/config")
-		l.keepWorkTree(common + "/config.worktree")
-	}
 	if common != gitDir {
 		l.add(gitDir+"/commondir", Guard{Kind: GitDir})
 		l.add(gitDir+"/gitdir", Guard{Kind: GitDir})
 		l.addConfig(gitDir+"/config.worktree", top)
 		l.addModules(gitDir+"/modules", 0, false)
 		vouched = filepath.Dir(gitDir) == common+"/worktrees" && l.pointer(gitDir+"/gitdir", "") == dotGit
+	}
+	if filepath.Base(common) == ".git" { // a submodule's has another name, and git itself sets its work tree
+		l.keepWorkTree(common + "/config")
+		l.keepWorkTree(common + "/config.worktree")
+		l.keepWorkTree(gitDir + "/config.worktree")
 	}
 	if !hasHead {
 		return Repository{}
