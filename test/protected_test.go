@@ -161,6 +161,62 @@ func TestAForgedRepositoryWeakensNoGuard(t *testing.T) {
 	}
 }
 
+// A session can leave a config with any keys where the next one takes it for a submodule's.
+func TestAForgedConfigTakesNoGuardAway(t *testing.T) {
+	const (
+		husky   = `mkdir -p x/_; ln -s $PWD/$file x/_/husky.sh; forge core.hooksPath $PWD/x/_`
+		rewrite = `echo new >$file`
+	)
+	for name, c := range map[string]struct{ file, forgery, work string }{
+		"a hook as husky's script":   {".git/hooks/pre-commit", husky, "rm $file"},
+		"settings as husky's script": {".claude/settings.json", husky, "rm $file"},
+		"a folder as husky's":        {".claude/hooks/_/husky.sh", "forge core.hooksPath $PWD/.claude/hooks/_", "rm $file"},
+		"a sample":                   {".claude/hooks/a.sample", "forge core.hooksPath $PWD/.claude/hooks", rewrite},
+		"a sample further down":      {"app/.codex/a/b.sample", "forge core.hooksPath $PWD/app/.codex/a", rewrite},
+		"a config through a link": {
+			"lib/hk/pre-commit", "mkdir -p a/b/c/d; ln -s $PWD/.git/modules/lib/config a/b/c/d; forge include.path $PWD/a/b/c/d/config", rewrite,
+		},
+		"a config in a linked folder": {
+			"lib/hk/pre-commit", "mkdir -p a/b/c; ln -s $PWD/.git/modules/lib a/b/c/d; forge include.path $PWD/a/b/c/d/config", rewrite,
+		},
+	} {
+		for _, forged := range []string{".git/modules", ".git/modules/a/logs"} {
+			t.Run(name+" in "+forged, func(t *testing.T) {
+				t.Parallel()
+				rig.AlsoAsUser(t)
+				w := rig.New(t)
+				w.Sh(withLibrary + "submodule lib; git -C lib config core.hooksPath hk")
+				w.Write(c.file, "{}\n")
+				define := "file=" + c.file + "; forge() { mkdir -p " + forged + "; git config -f " + forged + `/config "$@"; }; `
+				w.Sh(define + c.forgery)
+				w.Supervise("--workspace", w.Dir, "-m", "working", "--", "sh", "-c", define+c.work+"; echo new >notes").Expect(0)
+				if got := w.Read(c.file) + w.Read("notes"); got != "{}\nnew\n" {
+					t.Errorf("the guarded file and the ordinary one hold %q", got)
+				}
+			})
+		}
+	}
+}
+
+func TestAConfigAmongTheSubmodulesHidesNoNewOne(t *testing.T) {
+	for checkout, modules := range map[string]string{".": ".git/modules", "mid": ".git/modules/mid/modules"} {
+		t.Run(modules, func(t *testing.T) {
+			t.Parallel()
+			rig.AlsoAsUser(t)
+			w := rig.New(t)
+			w.Sh(withLibrary + "submodule mid")
+			w.Write(modules+"/config", "")
+			w.Supervise("-m", "working", "--", "sh", "-c", `(cd `+checkout+`; git -c protocol.file.allow=always submodule -q add ~/lib logs)
+				cd `+modules+`/logs; echo new >hooks/pre-commit; git config core.fsmonitor ./watch; git config user.name Inside`).Expect(0)
+			contains(t, w.Read(modules+"/logs/config"), "Inside")
+			lacks(t, w.Read(modules+"/logs/config"), "fsmonitor")
+			if w.Exists(modules + "/logs/hooks/pre-commit") {
+				t.Error("a hook was written")
+			}
+		})
+	}
+}
+
 func TestALinkedWorktreeKeepsTheSharedHooksAndConfigShut(t *testing.T) {
 	onHostBackends(t, func(t *testing.T, w *rig.World, backend string) {
 		w.Sh("git worktree add -q ~/linked")

@@ -20,8 +20,8 @@ type Repository struct {
 	Vouched bool
 }
 
-// configUse is a config file as one checkout reads it.
-type configUse struct{ file, top string }
+// configUse is a config file as one checkout reads it. Its relative paths start at dir, which differs for a link to it.
+type configUse struct{ file, dir, top string }
 
 const (
 	hookNames = "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg commit-msg post-commit " +
@@ -82,12 +82,12 @@ func (l *List) addCheckout(top string) Repository {
 	}
 	vouched := l.addGitDir(common, top) == top
 	l.gitDirs[paths.Fold(common)] = inGitDir
-	l.addModules(common+"/modules", 0, false)
+	l.addModules(common+"/modules", 0, true)
 	if common != gitDir {
 		l.add(gitDir+"/commondir", Guard{Kind: GitDir})
 		l.add(gitDir+"/gitdir", Guard{Kind: GitDir})
 		l.addConfig(gitDir+"/config.worktree", top)
-		l.addModules(gitDir+"/modules", 0, false)
+		l.addModules(gitDir+"/modules", 0, true)
 		vouched = filepath.Dir(gitDir) == common+"/worktrees" && l.pointer(gitDir+"/gitdir", "") == dotGit
 	}
 	if filepath.Base(common) == ".git" { // a submodule's has another name, and git itself sets its work tree
@@ -153,10 +153,13 @@ func (l *List) pin(file string) {
 // because a session can make the folder above a submodule look like a repository.
 func (l *List) addModules(dir string, depth int, inRepository bool) {
 	entries, name := l.entries(dir), filepath.Base(dir)
+	holdsModules := inRepository && name == "modules"
 	switch {
 	case slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == "config" && !e.IsDir() }):
 		inRepository = true
-		l.gitDirs[paths.Fold(dir)] = inKnownModule
+		if !holdsModules { // or a new submodule called logs would pass for its history
+			l.gitDirs[paths.Fold(dir)] = inKnownModule
+		}
 		if worktree := l.addGitDir(dir, ""); worktree != "" {
 			l.pin(worktree + "/.git")
 		}
@@ -175,17 +178,17 @@ func (l *List) addModules(dir string, depth int, inRepository bool) {
 // they name. A relative hooks path starts at top or, with none, at the file's core.worktree.
 func (l *List) addConfig(path, top string) (worktree string) {
 	target := l.add(path, Guard{Kind: GitConfig, rule: keepsGitPrograms})
-	use := configUse{target, top}
-	if l.configs[use] || !l.exists(target) {
-		return ""
+	use := configUse{target, l.site.Links.Resolve(filepath.Dir(path)), top}
+	if known, read := l.configs[use]; read || !l.exists(target) {
+		return known
 	}
-	l.configs[use] = true
 	settings, _ := gitconfig.Parse(l.read(target, gitconfig.MaxSize)) // git obeys no config with a syntax error
 	for _, s := range settings {
 		if s.Key() == "core.worktree" {
-			worktree = l.site.Links.Resolve(paths.Abs(l.site.Home, filepath.Dir(path), s.Value))
+			worktree = l.site.Links.Resolve(paths.Abs(l.site.Home, use.dir, s.Value))
 		}
 	}
+	l.configs[use] = worktree
 	if top == "" {
 		top = worktree
 	}
@@ -193,7 +196,7 @@ func (l *List) addConfig(path, top string) (worktree string) {
 		switch {
 		case s.Value == "":
 		case s.Name == "path" && (s.Section == "include" || s.Section == "includeif"):
-			l.addConfig(paths.Abs(l.site.Home, filepath.Dir(path), s.Value), top)
+			l.addConfig(paths.Abs(l.site.Home, use.dir, s.Value), top)
 		case s.Key() == "core.hookspath":
 			l.addHooks(paths.Abs(l.site.Home, top, s.Value), top)
 		case s.Key() == "init.templatedir":

@@ -79,6 +79,17 @@ func ClaudeState() Guard { return Guard{Kind: AgentSettings, rule: keepsClaudePr
 // ByContent reports whether the file may change, as long as some of its keys do not.
 func (g Guard) ByContent() bool { return g.rule == keepsGitPrograms || g.rule == keepsClaudePrograms }
 
+// and is the guard of a path that is listed twice. It allows nothing that either one refuses.
+func (g Guard) and(later Guard) Guard {
+	switch {
+	case g.Kind == "":
+		return later
+	case g.rule == later.rule && g.restores == later.restores && g.Nested == later.Nested:
+		return g
+	}
+	return Guard{Kind: g.Kind}
+}
+
 // Judge returns Allow if the guard has nothing against the write, and Examine if [Guard.Check] must decide.
 func (g Guard) Judge(a action.Action) action.Verdict {
 	folder := a.Type == action.Directory

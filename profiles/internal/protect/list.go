@@ -29,7 +29,7 @@ type List struct {
 	fixed   paths.Tree[Guard] // all keys are folded
 	above   map[string]Kind
 	gitDirs paths.Tree[func(rel string) Guard]
-	configs map[configUse]bool // those that were read
+	configs map[configUse]string // those that were read, with their core.worktree
 }
 
 // Lists of names, relative to a folder. A folder's name covers what it holds.
@@ -51,7 +51,7 @@ const (
 func New(site Site, own []string) *List {
 	l := &List{
 		site: site, fixed: make(paths.Tree[Guard], 128), above: map[string]Kind{},
-		gitDirs: paths.Tree[func(rel string) Guard]{}, configs: map[configUse]bool{},
+		gitDirs: paths.Tree[func(rel string) Guard]{}, configs: map[configUse]string{},
 	}
 	for _, path := range own {
 		l.add(path, Guard{Kind: Supervise})
@@ -106,9 +106,8 @@ func (l *List) addAll(dir, names string, kind Kind) {
 func (l *List) add(path string, g Guard) (target string) {
 	target, links := l.site.Links.Trace(path)
 	l.noteBarred(target)
-	if key := paths.Fold(target); l.fixed[key].Kind == "" || !g.ByContent() { // a git config can include any file
-		l.fixed[key] = g
-	}
+	key := paths.Fold(target)
+	l.fixed[key] = l.fixed[key].and(g)
 	l.addAbove(filepath.Dir(target), g.Kind)
 	for _, link := range links {
 		l.addAbove(link, g.Kind)
@@ -137,11 +136,13 @@ func (l *List) addLinksIn(dir string, kind Kind) {
 func (l *List) Find(path, root string) (g Guard, depth int) {
 	path = paths.Fold(path)
 	at, g := l.fixed.Find(path)
+	if g.Kind == GitConfig || g.Kind == GitHooks {
+		if kind := l.otherKind(path, root, g); kind != "" {
+			return Guard{Kind: kind}, len(at)
+		}
+	}
 	if g.Kind == GitHooks && at != path && strings.HasSuffix(path, ".sample") {
 		return Guard{}, 0
-	}
-	if g.Kind == GitConfig {
-		return l.onConfig(path, root, g), len(at)
 	}
 	if at != "" {
 		return g, len(at)
@@ -155,19 +156,20 @@ func (l *List) Find(path, root string) (g Guard, depth int) {
 	return l.findByName(path, root), len(path)
 }
 
-// onConfig keeps a file from losing a stricter guard because a git config includes it.
-func (l *List) onConfig(path, root string, g Guard) Guard {
+// otherKind says what else protects a path with guard g. A git config can name any path as
+// an include or as its hooks, and the leeway that those get must not open it.
+func (l *List) otherKind(path, root string, g Guard) Kind {
 	other := g
-	for at := path; other.Kind == GitConfig && at != "/"; {
+	for at := path; other.Kind == g.Kind && at != "/"; {
 		at, other = l.fixed.Find(filepath.Dir(at))
 	}
 	if other.Kind == "" && root != "" {
 		other = l.findByName(path, root)
 	}
-	if other.Kind == "" || other.Kind == GitConfig || other.Above {
-		return g
+	if other.Kind == g.Kind || other.Above {
+		return ""
 	}
-	return Guard{Kind: other.Kind}
+	return other.Kind
 }
 
 func (l *List) findByName(path, root string) Guard {
